@@ -1,0 +1,68 @@
+"""The OpenVINO back end. It runs ONNX graphs and OpenVINO IR."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import openvino as ov
+from openvino.passes import MakeStateful, Manager
+
+from edgetab.backends.protocol import Backend, Graph, Session, Tensor, state_pairs
+from edgetab.modelfile import GraphFiles
+
+_CONFIG = {
+    "PERFORMANCE_HINT": "LATENCY",
+    "INFERENCE_PRECISION_HINT": "f32",  # or else results differ on CPUs with bf16
+    "DYNAMIC_QUANTIZATION_GROUP_SIZE": 0,
+    "ENABLE_CPU_PINNING": False,  # it would pin the host's thread
+    # With one thread (asked for, or all that the process's affinity allows), the Snippets pass that fuses
+    # attention dereferences a null pointer in compile_model. It also compiles anew for every shape.
+    "SNIPPETS_MODE": "DISABLE",
+}
+
+
+def create(threads: int | None) -> Backend:
+    return _Backend(threads)
+
+
+def read_graph(core: ov.Core, files: GraphFiles) -> ov.Model:
+    return core.read_model(files["onnx"], b"") if "onnx" in files else core.read_model(files["xml"], files["bin"])
+
+
+class _Backend:
+    name = "openvino"
+    compiles_per_shape = True
+
+    def __init__(self, threads: int | None) -> None:
+        self._core = ov.Core()
+        self._config: dict[str, Any] = {**_CONFIG, "INFERENCE_NUM_THREADS": threads or 0}
+
+    def load(self, files: GraphFiles) -> Graph:
+        model = read_graph(self._core, files)
+        if pairs := state_pairs([port.any_name for port in model.inputs]):
+            passes = Manager()
+            passes.register_pass(MakeStateful(pairs))
+            passes.run_passes(model)
+        return _Graph(self._core.compile_model(model, "CPU", self._config))
+
+
+class _Graph:
+    def __init__(self, compiled: ov.CompiledModel) -> None:
+        self._compiled = compiled
+
+    def session(self) -> Session:
+        return _Session(self._compiled)
+
+
+class _Session:
+    def __init__(self, compiled: ov.CompiledModel) -> None:
+        self._request = compiled.create_infer_request()
+        self._outputs = [port.names for port in compiled.outputs]
+
+    def run(self, inputs: Mapping[str, Tensor]) -> Mapping[str, Tensor]:
+        feed = {name: np.asarray(value) for name, value in inputs.items()}
+        results = self._request.infer(feed, share_inputs=True, share_outputs=True).to_tuple()
+        return {name: result for names, result in zip(self._outputs, results, strict=True) for name in names}
+
+    def reset(self) -> None:
+        self._request.reset_state()

@@ -1,0 +1,1 @@
+"""FastTab's pre- and post-processing, for every back end."""

@@ -1,0 +1,1 @@
+"""TableMASTER's pre-processing, decoding and post-processing, for every back end."""

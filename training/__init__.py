@@ -1,0 +1,1 @@
+"""PyTorch definitions of the models, their checkpoints, and what trains them."""

@@ -1,0 +1,1 @@
+"""FastTab: finds the grid in one pass, then decides which slots merge."""

@@ -1,0 +1,126 @@
+"""FastTab with dense axial heads: grid lines first, then merges on ROI-pooled slots."""
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from training.axial import Axis
+
+STRIDE = 8
+
+
+def conv(c_in: int, c_out: int, stride: int = 1, dilation: int = 1, kernel: int = 3) -> nn.Conv2d:
+    layer = nn.Conv2d(c_in, c_out, kernel, stride, dilation * (kernel // 2), dilation)
+    nn.init.kaiming_normal_(layer.weight)
+    return layer
+
+
+class Residual(nn.Module):
+    def __init__(self, width: int, dilation: int = 1) -> None:
+        super().__init__()
+        self.a, self.b = conv(width, width, dilation=dilation), conv(width, width)
+        self.b.weight.data *= 0.2
+
+    def forward(self, x: Tensor) -> Tensor:
+        return F.relu(x + self.b(F.relu(self.a(x))))
+
+
+class TinyRecursiveModule(nn.Module):
+    """Refines one summary of the whole table by applying the same small network several times."""
+
+    def __init__(self, width: int, dim: int, steps: int = 6) -> None:
+        super().__init__()
+        self.steps = steps
+        self.describe, self.norm = nn.Linear(width, dim), nn.LayerNorm(dim)
+        self.up, self.down = nn.Linear(2 * dim, dim), nn.Linear(dim, dim)
+
+    def forward(self, features: Tensor) -> Tensor:
+        z = descriptor = self.describe(features.permute(0, 2, 3, 1).mean(1).mean(1))
+        for _ in range(self.steps):
+            z = z + self.down(F.relu(self.up(torch.cat([self.norm(z), descriptor], 1))))
+        return z[:, None] / self.steps
+
+
+class GridNet(nn.Module):
+    """Finds rows, columns and text lines, at any size of picture."""
+
+    def __init__(self, width: int = 64, deep: int = 96, dim: int = 128) -> None:
+        super().__init__()
+        half = width // 2
+        self.encoder = nn.Sequential(
+            nn.PixelUnshuffle(4), conv(16, half), nn.ReLU(), conv(half, half), nn.ReLU(),
+            conv(half, width, stride=2), nn.ReLU(), Residual(width),
+        )  # fmt: skip
+        self.context = nn.Sequential(
+            conv(width, deep, stride=2), nn.ReLU(), Residual(deep), Residual(deep, dilation=2),
+            conv(deep, width, kernel=1), nn.Upsample(scale_factor=2),
+        )  # fmt: skip
+        self.rows1, self.cols1 = Axis("rows", width, dim, depth=1), Axis("cols", width, dim, depth=1)
+        self.rows_back, self.cols_back = nn.Linear(dim, width), nn.Linear(dim, width)
+        self.refine = Residual(width)
+        self.trm = TinyRecursiveModule(width, dim)
+        self.rows2, self.cols2 = Axis("rows", width, dim, depth=2), Axis("cols", width, dim, depth=2)
+        self.rows_out, self.cols_out = nn.Linear(dim, 2 * STRIDE), nn.Linear(dim, 2 * STRIDE)
+        self.text = conv(width, 16, kernel=1)
+
+    def forward(self, patches: Tensor) -> tuple[Tensor, ...]:
+        """Takes ink (0 is paper, 255 black) as N x H/4 x W/4 x 16 patches; H and W are multiples of 16.
+
+        Returns row logits (N x H x 2) and column logits (N x W x 2), of which the first says 'inside a
+        line's content' and the second 'the boundary is here'; text line logits at half resolution, in
+        patches (N x H/8 x W/8 x 16); and the feature map, row tokens and column tokens that SpanNet reads.
+        """
+        x = self.encoder[1:](patches.permute(0, 3, 1, 2) * (4 / 255))
+        x = x + self.context(x)
+        rows, cols = self.rows1(x), self.cols1(x)
+        x = x.permute(0, 2, 3, 1) + self.rows_back(rows)[:, :, None] + self.cols_back(cols)[:, None]
+        x = self.refine(x.permute(0, 3, 1, 2))
+        z = self.trm(x)
+        rows, cols = self.rows2(x, rows + z), self.cols2(x, cols + z)
+        row_logits = self.rows_out(rows).reshape(x.shape[0], -1, 2)
+        col_logits = self.cols_out(cols).reshape(x.shape[0], -1, 2)
+        features = x.permute(0, 2, 3, 1)
+        lines = F.linear(features, self.text.weight.flatten(1), self.text.bias)
+        return row_logits, col_logits, lines, features, rows, cols
+
+
+class SpanNet(nn.Module):
+    """For each grid slot, four logits: joins the slot on its left, joins the one above, has text, is in the header."""
+
+    def __init__(self, width: int = 64, dim: int = 128, cell: int = 96) -> None:
+        super().__init__()
+        self.embed = nn.Linear(3 * width, cell)
+        self.row_embed, self.col_embed = nn.Linear(dim, cell), nn.Linear(dim, cell)
+        self.norms = nn.ModuleList(nn.LayerNorm(cell) for _ in range(3))
+        self.near = nn.ModuleList(conv(cell, cell) for _ in range(3))
+        self.row_mix = nn.ModuleList(nn.Linear(2 * cell, cell) for _ in range(3))
+        self.col_mix = nn.ModuleList(nn.Linear(2 * cell, cell) for _ in range(3))
+        self.mix = nn.ModuleList(nn.Linear(cell, cell) for _ in range(3))
+        self.norm, self.out = nn.LayerNorm(cell), nn.Linear(cell, 4)
+
+    def forward(self, features: Tensor, rows: Tensor, cols: Tensor, y_pool: Tensor, x_pool: Tensor) -> Tensor:
+        """ROI Align is done as matrix products, by the pooling matrices of `edgetab.fasttab.pooling`.
+
+        A grid may be padded with lines whose weights are all zero; they change nothing.
+        """
+        y_mean, y_edge, x_mean, x_edge = y_pool[:, 0], y_pool[:, 1], x_pool[:, 0], x_pool[:, 1]
+        bands, seams = ((w @ features.flatten(2)).unflatten(2, features.shape[2:]) for w in (y_mean, y_edge))
+        pooled = [x_mean[:, None] @ bands, x_edge[:, None] @ bands, x_mean[:, None] @ seams]
+        x = self.embed(torch.cat(pooled, 3))
+        x = x + self.row_embed(y_mean @ rows)[:, :, None] + self.col_embed(x_mean @ cols)[:, None]
+        live_rows, live_cols = y_mean.sum(2)[:, :, None, None], x_mean.sum(2)[:, None, :, None]
+        live, n_rows, n_cols = live_rows * live_cols, live_rows.sum(1), live_cols.sum(2)
+        layers = zip(self.norms, self.near, self.row_mix, self.col_mix, self.mix, strict=True)
+        for norm, near, row_mix, col_mix, mix in layers:
+            h = norm(x) * live
+            positive = F.relu(h)
+            along_row = row_mix(torch.cat([h.sum(2) / n_cols, positive.amax(2)], 2))[:, :, None]
+            along_col = col_mix(torch.cat([h.sum(1) / n_rows, positive.amax(1)], 2))[:, None]
+            x = x + mix(F.relu(near(h.permute(0, 3, 1, 2)).permute(0, 2, 3, 1) + along_row + along_col))
+        return self.out(self.norm(x))
+
+
+class FastTab(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.grid, self.span = GridNet(), SpanNet()

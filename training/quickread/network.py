@@ -1,0 +1,47 @@
+"""A fully convolutional CTC recogniser: about 2 million multiply-adds a character, against PP-OCR's 60."""
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from edgetab.text.strip import FRAME_PX, STRIDE
+from training.quickread.alphabet import ALPHABET
+
+Pair = tuple[int, int]
+
+
+def conv_bn(c_in: int, c_out: int, kernel: Pair, stride: Pair, padding: Pair, dilation: int = 1) -> nn.Sequential:
+    conv = nn.Conv2d(c_in, c_out, kernel, stride, padding, dilation, bias=False)
+    return nn.Sequential(conv, nn.BatchNorm2d(c_out, momentum=0.03), nn.ReLU())
+
+
+class QuickRead(nn.Module):
+    """With no recurrence or attention, lines can share one strip, so no work goes on padding."""
+
+    def __init__(self, width: int = 192) -> None:
+        super().__init__()
+        self.stem = nn.Sequential(
+            conv_bn(1, 32, (4, 4), (2, 2), (1, 1)),
+            conv_bn(32, 48, (3, 3), (2, 1), (1, 1)),
+            conv_bn(48, 96, (3, 3), (2, 2), (1, 1)),
+            conv_bn(96, width, (3, 3), (1, 1), (0, 1)),
+        )
+        self.context = nn.ModuleList(conv_bn(width, width, (1, 3), (1, 1), (0, d), d) for d in (1, 2, 3, 1))
+        self.chars_out = nn.Conv2d(width, STRIDE // FRAME_PX * len(ALPHABET), 1)
+
+    def forward(self, strips: Tensor) -> Tensor:
+        """N x 1 x 24 x W grey levels (0 is paper) -> N x W/2 x alphabet logits."""
+        x = self.stem((strips / 128).contiguous(memory_format=torch.channels_last))
+        for layer in self.context:
+            x = x + layer(x)
+        return self.chars_out(x).permute(0, 2, 3, 1).reshape(strips.shape[0], -1, len(ALPHABET))
+
+    def loss(self, strips: Tensor, frames: list[slice], labels: list[list[int]]) -> Tensor:
+        """CTC loss per character. `frames` says where each line lies in the strips, taken end to end."""
+        scores = F.log_softmax(self(strips), 2).flatten(0, 1)
+        lengths = torch.tensor([span.stop - span.start for span in frames])
+        steps = torch.arange(int(lengths.max()))[:, None] + torch.tensor([span.start for span in frames])
+        targets = torch.tensor([char for label in labels for char in label], dtype=torch.long)
+        sizes = torch.tensor([len(label) for label in labels])
+        lines = scores[steps.clamp(max=len(scores) - 1)]
+        return F.ctc_loss(lines, targets, lengths, sizes, reduction="sum", zero_infinity=True) / len(targets)

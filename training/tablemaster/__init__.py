@@ -1,0 +1,1 @@
+"""TableMASTER: writes a table as HTML tokens, one at a time."""
