@@ -1,0 +1,9 @@
+"""Turns a picture of a table into rows, columns, merged cells and text. Offline, and fast on a CPU."""
+
+from edgetab.errors import EdgetabError
+from edgetab.formats import load, save
+from edgetab.recognizer import Recognizer
+from edgetab.table import Cell, Table, Word
+
+__version__ = "0.1.0"
+__all__ = ["Cell", "EdgetabError", "Recognizer", "Table", "Word", "load", "save"]

@@ -1,24 +1,32 @@
 """What a structure model finds, before any text is read."""
 
 from dataclasses import dataclass
-from typing import Protocol
+from typing import NamedTuple
 
 import numpy as np
 
-from edgetab.arrays import Array, Pixels
-from edgetab.survey import Survey
+from edgetab.arrays import Array, Box, Pixels
+
+
+class Pose(NamedTuple):
+    """Logits for what may be wrong with a picture as a whole."""
+
+    upside_down: float = -20.0
+    sideways: float = -20.0
+    crooked: float = -20.0
+    prose: float = -20.0
 
 
 @dataclass(frozen=True)
 class LineMask:
     """FastTab's marks along the middle of each line of text."""
 
-    patches: Array  # logits at half the network's resolution, as rows x columns x 16 patches of 4 x 4
-    covers: tuple[float, float, float, float]  # the mask's corners, in the survey's pixels
+    patches: Array  # at half the network's resolution, as rows x columns x 16 patches of 4 x 4 booleans
+    covers: Box  # the mask's corners, in the survey's pixels
 
     def pixels(self) -> Pixels:
         rows, cols = self.patches.shape[:2]
-        return (self.patches > 0).reshape(rows, cols, 4, 4).transpose(0, 2, 1, 3).reshape(4 * rows, -1).view(np.uint8)
+        return self.patches.reshape(rows, cols, 4, 4).transpose(0, 2, 1, 3).reshape(4 * rows, -1).view(np.uint8)
 
 
 @dataclass(frozen=True)
@@ -31,13 +39,23 @@ class Layout:
     header_rows: int
     cell_confidences: Array
     confidence: float
-    line_mask: LineMask | None = None
+    line_mask: LineMask
+    pose: Pose
 
     def boxes(self) -> Array:
         row, col, end_row, end_col = self.spans.T
         return np.stack([self.xs[col], self.ys[row], self.xs[end_col], self.ys[end_row]], 1)
 
+    def owners(self) -> Array:
+        """The index of the cell that covers each slot."""
+        return slot_owners(self.spans)
 
-class StructureModel(Protocol):
-    def find_layout(self, image: Pixels, picture: Survey) -> Layout | None:
-        """None if the picture holds no table. `image` is the whole picture, in colour if it had any."""
+
+def slot_owners(spans: Array) -> Array:
+    """A rows x columns grid of indices into `spans`."""
+    owners = np.zeros(spans[:, 2:].max(0), np.int32)
+    owners[spans[:, 0], spans[:, 1]] = np.arange(len(spans))
+    for index in np.flatnonzero((spans[:, 2:] - spans[:, :2]).max(1) > 1).tolist():
+        row, col, end_row, end_col = spans[index]
+        owners[row:end_row, col:end_col] = index
+    return owners

@@ -15,9 +15,10 @@ FORMAT_VERSION = 1
 MAX_UNPACKED_BYTES = 2**31  # the published TableMASTER, in FP32, is an eighth of this
 BUNDLED = Path(__file__).parent / "models"
 _MANIFEST = "manifest.json"
-_FIELDS = {"family": str, "runtime": str, "precision": str, "settings": dict, "source": dict}
+_FIELDS = {"family": str, "runtime": str, "precision": str, "settings": dict, "source": dict, "shapes": dict}
 
 GraphFiles = dict[str, bytes]  # by suffix: {"onnx": ...}, {"xml": ..., "bin": ...} or {"plan": ...}
+ShapeRange = list[list[int]]  # the least, the usual and the largest shape
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,7 @@ class ModelFile:
     settings: dict[str, Any]  # the family's constants, such as its vocabulary
     source: dict[str, Any]  # where the weights came from, and what built this file
     graphs: dict[str, GraphFiles] = field(repr=False)
+    shapes: dict[str, dict[str, ShapeRange]] = field(default_factory=dict, repr=False)  # by graph, then by input
 
     def save(self, path: StrPath) -> None:
         manifest = {"format": FORMAT_VERSION, **{name: getattr(self, name) for name in _FIELDS}}

@@ -26,6 +26,7 @@ def add_options(parser: argparse.ArgumentParser, steps: int, rate: float) -> Non
     parser.add_argument("--rate", type=float, default=rate, help="the peak learning rate")
     parser.add_argument("--threads", type=int, default=1)
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--bf16", action="store_true", help="about twice as fast on a CPU with AVX512-BF16 or AMX")
 
 
 def train(
@@ -42,10 +43,11 @@ def train(
     model = build()
     if options.resume:
         model.load_state_dict(load_file(options.resume))
-    optimiser, began = Muon(model), time.monotonic()
+    optimiser, began = Muon(model, torch.bfloat16 if options.bf16 else torch.float32), time.monotonic()
     totals: Counter[str] = Counter()
     for step in range(1, options.steps + 1):
-        terms = losses(model, next(batches))
+        with torch.autocast("cpu", torch.bfloat16, enabled=options.bf16):
+            terms = losses(model, next(batches))
         torch.stack(list(terms.values())).sum().backward()
         optimiser.step(rate_at(step, step / options.steps, options.rate))
         totals.update({"steps": 1, **{name: term.item() for name, term in terms.items()}})

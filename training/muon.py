@@ -18,11 +18,11 @@ def orthogonalise(matrix: Tensor) -> Tensor:
 class Muon:
     """Orthogonalised momentum for hidden matrices, AdamW for everything else.
 
-    `torch.optim.Muon` takes no convolution weights, and iterates in bfloat16, which most CPUs emulate.
+    `torch.optim.Muon` takes no convolution weights, and always iterates in bfloat16, which many CPUs emulate.
     """
 
-    def __init__(self, model: nn.Module, weight_decay: float = 0.05) -> None:
-        self.model, self.weight_decay = model, weight_decay
+    def __init__(self, model: nn.Module, dtype: torch.dtype, weight_decay: float = 0.05) -> None:
+        self.model, self.dtype, self.weight_decay = model, dtype, weight_decay
         self.momentum: dict[Tensor, Tensor] = {}
         others = []
         for name, weight in model.named_parameters():
@@ -41,7 +41,7 @@ class Muon:
             if weight.grad is None:
                 continue
             direction = weight.grad.lerp(momentum.lerp_(weight.grad, 0.05), 0.95).flatten(1)
-            update = orthogonalise(direction).reshape(weight.shape)
+            update = orthogonalise(direction.to(self.dtype)).reshape(weight.shape)
             weight.mul_(1 - rate * self.weight_decay).sub_(update, alpha=rate * 0.2 * max(direction.shape) ** 0.5)
         self.adam.param_groups[0]["lr"] = rate
         self.adam.step()

@@ -1,18 +1,17 @@
 """The ONNX Runtime back end."""
 
-import os
 from collections.abc import Mapping
 
 import numpy as np
 import onnxruntime as ort
 
 from edgetab.backends.protocol import Backend, Graph, Session, Tensor, state_pairs
-from edgetab.modelfile import GraphFiles
+from edgetab.modelfile import ModelFile
 
 
-def create(threads: int | None) -> Backend:
+def create(threads: int) -> Backend:
     ort.disable_telemetry_events()  # for Windows builds, which ignore the environment variable
-    return _Backend(threads or _usable_cores())
+    return _Backend(threads)
 
 
 def read_metadata(graph: bytes) -> dict[str, str]:
@@ -22,14 +21,9 @@ def read_metadata(graph: bytes) -> dict[str, str]:
     return dict(_open(graph, options).get_modelmeta().custom_metadata_map)
 
 
-def _usable_cores() -> int:
-    """A count stops the runtime from pinning threads. Past four, these small graphs gain nothing."""
-    return min(4, len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
-
-
 def _options(threads: int) -> ort.SessionOptions:
     options = ort.SessionOptions()
-    options.intra_op_num_threads = threads
+    options.intra_op_num_threads = threads  # given a count, it pins no thread
     options.log_severity_level = 4  # failures arrive as exceptions
     options.enable_mem_pattern = False  # it keeps a plan for every shape that it meets
     options.add_session_config_entry("session.force_spinning_stop", "1")  # use no CPU between runs
@@ -47,8 +41,8 @@ class _Backend:
     def __init__(self, threads: int) -> None:
         self._threads = threads
 
-    def load(self, files: GraphFiles) -> Graph:
-        return _Graph(_open(files["onnx"], _options(self._threads)))
+    def load(self, model: ModelFile, graph: str) -> Graph:
+        return _Graph(_open(model.graphs[graph]["onnx"], _options(self._threads)))
 
 
 class _Graph:

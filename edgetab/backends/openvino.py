@@ -8,20 +8,20 @@ import openvino as ov
 from openvino.passes import MakeStateful, Manager
 
 from edgetab.backends.protocol import Backend, Graph, Session, Tensor, state_pairs
-from edgetab.modelfile import GraphFiles
+from edgetab.modelfile import GraphFiles, ModelFile
 
 _CONFIG = {
     "PERFORMANCE_HINT": "LATENCY",
     "INFERENCE_PRECISION_HINT": "f32",  # or else results differ on CPUs with bf16
     "DYNAMIC_QUANTIZATION_GROUP_SIZE": 0,
     "ENABLE_CPU_PINNING": False,  # it would pin the host's thread
-    # With one thread (asked for, or all that the process's affinity allows), the Snippets pass that fuses
-    # attention dereferences a null pointer in compile_model. It also compiles anew for every shape.
+    # With one thread (asked for, or all that the process's affinity allows), the Snippets pass dereferences
+    # a null pointer while it compiles FastTab's grid graph. It also compiles anew for every shape.
     "SNIPPETS_MODE": "DISABLE",
 }
 
 
-def create(threads: int | None) -> Backend:
+def create(threads: int) -> Backend:
     return _Backend(threads)
 
 
@@ -33,17 +33,17 @@ class _Backend:
     name = "openvino"
     compiles_per_shape = True
 
-    def __init__(self, threads: int | None) -> None:
+    def __init__(self, threads: int) -> None:
         self._core = ov.Core()
-        self._config: dict[str, Any] = {**_CONFIG, "INFERENCE_NUM_THREADS": threads or 0}
+        self._config: dict[str, Any] = {**_CONFIG, "INFERENCE_NUM_THREADS": threads}
 
-    def load(self, files: GraphFiles) -> Graph:
-        model = read_graph(self._core, files)
-        if pairs := state_pairs([port.any_name for port in model.inputs]):
+    def load(self, model: ModelFile, graph: str) -> Graph:
+        network = read_graph(self._core, model.graphs[graph])
+        if pairs := state_pairs([port.any_name for port in network.inputs]):
             passes = Manager()
             passes.register_pass(MakeStateful(pairs))
-            passes.run_passes(model)
-        return _Graph(self._core.compile_model(model, "CPU", self._config))
+            passes.run_passes(network)
+        return _Graph(self._core.compile_model(network, "CPU", self._config))
 
 
 class _Graph:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any, Protocol
 
 from edgetab.arrays import Array
-from edgetab.modelfile import GraphFiles
+from edgetab.modelfile import ModelFile
 
 STATE_IN, STATE_OUT = "state.", "next_state."
 
@@ -39,7 +39,7 @@ class Backend(Protocol):
     name: str
     compiles_per_shape: bool  # whether callers should pad their inputs to a few sizes
 
-    def load(self, files: GraphFiles) -> Graph: ...
+    def load(self, model: ModelFile, graph: str) -> Graph: ...
 
 
 def state_pairs(input_names: list[str]) -> dict[str, str]:

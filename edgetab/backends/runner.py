@@ -41,7 +41,7 @@ class Runner:
         self._idle: list[Sessions] = []
         self._lock = threading.Lock()
         try:
-            self._graphs = {name: backend.load(model.graphs[name]) for name in graph_names}
+            self._graphs = {name: backend.load(model, name) for name in graph_names}
         except EdgetabError:
             raise
         except Exception as error:

@@ -4,6 +4,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+from edgetab.layout import Pose
 from training.axial import Axis
 
 STRIDE = 8
@@ -62,13 +63,16 @@ class GridNet(nn.Module):
         self.rows2, self.cols2 = Axis("rows", width, dim, depth=2), Axis("cols", width, dim, depth=2)
         self.rows_out, self.cols_out = nn.Linear(dim, 2 * STRIDE), nn.Linear(dim, 2 * STRIDE)
         self.text = conv(width, 16, kernel=1)
+        self.pose, self.pose_out = nn.Linear(3 * dim, dim), nn.Linear(dim, len(Pose._fields))
+        self.pose_out.weight.data.zero_()  # so that a checkpoint from before this head finds every picture upright
+        self.pose_out.bias.data.fill_(-3)
 
     def forward(self, patches: Tensor) -> tuple[Tensor, ...]:
         """Takes ink (0 is paper, 255 black) as N x H/4 x W/4 x 16 patches; H and W are multiples of 16.
 
         Returns row logits (N x H x 2) and column logits (N x W x 2), of which the first says 'inside a
         line's content' and the second 'the boundary is here'; text line logits at half resolution, in
-        patches (N x H/8 x W/8 x 16); and the feature map, row tokens and column tokens that SpanNet reads.
+        patches (N x H/8 x W/8 x 16); the `Pose` logits; and the features and tokens that SpanNet reads.
         """
         x = self.encoder[1:](patches.permute(0, 3, 1, 2) * (4 / 255))
         x = x + self.context(x)
@@ -81,7 +85,8 @@ class GridNet(nn.Module):
         col_logits = self.cols_out(cols).reshape(x.shape[0], -1, 2)
         features = x.permute(0, 2, 3, 1)
         lines = F.linear(features, self.text.weight.flatten(1), self.text.bias)
-        return row_logits, col_logits, lines, features, rows, cols
+        pose = self.pose_out(F.relu(self.pose(torch.cat([z[:, 0], rows.mean(1), cols.mean(1)], 1))))
+        return row_logits, col_logits, lines, pose, features, rows, cols
 
 
 class SpanNet(nn.Module):

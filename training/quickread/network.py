@@ -38,7 +38,7 @@ class QuickRead(nn.Module):
 
     def loss(self, strips: Tensor, frames: list[slice], labels: list[list[int]]) -> Tensor:
         """CTC loss per character. `frames` says where each line lies in the strips, taken end to end."""
-        scores = F.log_softmax(self(strips), 2).flatten(0, 1)
+        scores = F.log_softmax(self(strips).float(), 2).flatten(0, 1)
         lengths = torch.tensor([span.stop - span.start for span in frames])
         steps = torch.arange(int(lengths.max()))[:, None] + torch.tensor([span.start for span in frames])
         targets = torch.tensor([char for label in labels for char in label], dtype=torch.long)

@@ -47,7 +47,9 @@ class LineCounter(nn.Module):
         logits = self.content_out(tokens).flatten(1)
         if content is None:
             content = (F.avg_pool1d(logits[:, None], 3, 1, 1)[:, 0] > 0).to(logits.dtype)
-        return self._tags(content) + self.context(tokens), logits
+        with torch.autocast("cpu", enabled=False):  # the tags hold positions, which bfloat16 would blur
+            tags = self._tags(content)
+        return tags + self.context(tokens), logits
 
     def _tags(self, content: Tensor) -> Tensor:
         # One more line, at the very end, tells the decoder that the row or the table is over.

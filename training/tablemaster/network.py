@@ -108,7 +108,8 @@ class TableMaster(nn.Module):
 
     def boxes(self, x: Tensor) -> Tensor:
         """Centre x, centre y, width and height, as fractions of 480."""
-        return self.box_out(self.norm(x)).sigmoid()
+        with torch.autocast("cpu", enabled=False):  # bfloat16 would round a position to two pixels
+            return self.box_out(self.norm(x)).sigmoid()
 
     def decode(self, tokens: Tensor, slots: Tensor, memory: Tensor) -> tuple[Tensor, Tensor]:
         """For each position, the next token's logits and that token's box."""

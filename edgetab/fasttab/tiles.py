@@ -1,0 +1,36 @@
+"""Cuts a large picture into overlapping tiles, so that time and memory grow in step with its area."""
+
+from itertools import pairwise
+from typing import NamedTuple
+
+OVERLAP = 128
+
+
+class Stretch(NamedTuple):
+    """A tile's pixels along one axis. It speaks for those from `first` to `last`; the rest is context."""
+
+    start: int
+    end: int
+    first: int
+    last: int
+
+    def whole(self, stride: int = 1) -> slice:
+        return slice(self.start // stride, self.end // stride)
+
+    def own(self, stride: int = 1) -> slice:
+        return slice(self.first // stride, self.last // stride)
+
+    def own_within(self, stride: int = 1) -> slice:
+        return slice((self.first - self.start) // stride, (self.last - self.start) // stride)
+
+
+def stretches(length: int, limit: int) -> list[Stretch]:
+    """The fewest stretches of one size that cover `length`. Both arguments are multiples of 16."""
+    if length <= limit:
+        return [Stretch(0, length, 0, length)]
+    overlap = min(OVERLAP, limit // 64 * 16)
+    count = -(-(length - overlap) // (limit - overlap))
+    size = min(limit, -(-(length + (count - 1) * overlap) // (64 * count)) * 64)
+    starts = [(length - size) // 16 * n // (count - 1) * 16 for n in range(count)]
+    cuts = [0, *((start + size + following) // 2 for start, following in pairwise(starts)), length]
+    return [Stretch(start, start + size, cuts[n], cuts[n + 1]) for n, start in enumerate(starts)]

@@ -1,0 +1,27 @@
+"""CSV that a spreadsheet can open without running anything in it."""
+
+import csv
+import io
+import re
+from collections.abc import Sequence
+
+from edgetab.table import Repeat, Table
+
+_FORMULA_START = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
+_HARMLESS = re.compile(r"[+-]?[$€£¥]?(\d{1,3}([, .]\d{3})+|\d*)([.,]\d+)?([eE][+-]?\d+)?%?|[+-]+")
+
+
+def render(tables: Sequence[Table], repeat: Repeat) -> str:
+    """A blank line parts one table from the next."""
+    return "\r\n".join(_render(table, repeat) for table in tables if table.cells)
+
+
+def _render(table: Table, repeat: Repeat) -> str:
+    buffer = io.StringIO()
+    csv.writer(buffer).writerows(map(_as_text, row) for row in table.to_rows(repeat))
+    return buffer.getvalue()
+
+
+def _as_text(text: str) -> str:
+    """An apostrophe is how spreadsheets mark text that looks like a formula."""
+    return f"'{text}" if _FORMULA_START.match(text) and not _HARMLESS.fullmatch(text) else text

@@ -1,0 +1,18 @@
+"""pandas DataFrames."""
+
+from typing import TYPE_CHECKING
+
+from edgetab.errors import needs_extra
+from edgetab.table import Repeat, Table
+
+if TYPE_CHECKING:
+    import pandas
+
+
+def build(table: Table, repeat: Repeat) -> "pandas.DataFrame":
+    with needs_extra("pandas", "to_dataframe"):
+        import pandas
+
+    head = table.to_rows("both")[: table.header_rows]  # every column needs its headings, whatever the body does
+    columns = pandas.MultiIndex.from_arrays(head) if len(head) > 1 else head[0] if head else range(table.n_cols)
+    return pandas.DataFrame(table.to_rows(repeat)[table.header_rows :], columns=columns, dtype=str)

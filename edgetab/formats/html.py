@@ -1,0 +1,36 @@
+"""HTML, with a head, a body and spans."""
+
+from collections.abc import Sequence
+from html import escape
+
+from edgetab.table import Cell, Table
+
+STYLE = (
+    "body{font-family:system-ui,sans-serif}table{border-collapse:collapse;margin:1em 0}"
+    "td,th{border:1px solid #bbb;padding:.25em .6em}th{background:#eef2f7}"
+)
+
+
+def fragment(table: Table) -> str:
+    rows: list[list[str]] = [[] for _ in range(table.n_rows)]
+    for cell in table.cells:
+        rows[cell.row].append(_element(cell, "th" if cell.row < table.header_rows else "td"))
+    lines = [f"<tr>{''.join(row)}</tr>\n" for row in rows]
+    sections = {"thead": lines[: table.header_rows], "tbody": lines[table.header_rows :]}
+    inner = "".join(f"<{tag}>\n{''.join(part)}</{tag}>\n" for tag, part in sections.items() if part)
+    return f"<table>\n{inner}</table>"
+
+
+def page(tables: Sequence[Table]) -> str:
+    return document("Tables", "\n".join(map(fragment, tables)))
+
+
+def document(title: str, body: str) -> str:
+    head = f'<meta charset="utf-8">\n<title>{escape(title)}</title>\n<style>{STYLE}</style>'
+    return f"<!DOCTYPE html>\n<html>\n<head>\n{head}\n</head>\n<body>\n{body}\n</body>\n</html>\n"
+
+
+def _element(cell: Cell, tag: str) -> str:
+    spans = "".join(f' {name}="{n}"' for name, n in (("rowspan", cell.rowspan), ("colspan", cell.colspan)) if n > 1)
+    text = escape(cell.text, quote=False).replace("\n", "<br>")
+    return f"<{tag}{spans}>{text}</{tag}>"

@@ -1,0 +1,101 @@
+"""The one format that holds all of a table, and loads back. docs/formats.md describes it."""
+
+import json
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from edgetab.arrays import Box
+from edgetab.errors import EdgetabError
+from edgetab.table import Cell, Table, Word
+
+FORMAT_VERSION = 1
+MAX_SLOTS = 10_000_000
+_TABLE_FIELDS = ("source", "page", "bbox", "n_rows", "n_cols", "header_rows", "confidence")
+_CELL_FIELDS = ("row", "col", "rowspan", "colspan", "text", "confidence", "bbox")
+
+
+def render(tables: Sequence[Table]) -> str:
+    """One cell a line, so that people can read and correct it."""
+    return f'{{"format": {FORMAT_VERSION}, "tables": [\n' + ",\n".join(map(_render, tables)) + "\n]}\n"
+
+
+def parse(text: str | bytes, name: str) -> list[Table]:
+    try:
+        document = json.loads(text)
+        if _whole(document["format"], 1) > FORMAT_VERSION:
+            raise EdgetabError(f"{name} has format {document['format']}, newer than this edgetab reads. Upgrade edgetab.")
+        return [_table(table) for table in _typed(document["tables"], list)]
+    except (ValueError, TypeError, KeyError, OverflowError, RecursionError) as error:
+        cause = f"it lacks {error}" if isinstance(error, KeyError) else error
+        raise EdgetabError(f"{name} is damaged, cut short or not edgetab's JSON: {cause}.") from error
+
+
+def _render(table: Table) -> str:
+    encode = json.JSONEncoder(ensure_ascii=False).encode
+    head = {name: getattr(table, name) for name in _TABLE_FIELDS}
+    head["outside_words"] = [word._asdict() for word in table.outside_words]
+    cells = (
+        {name: getattr(cell, name) for name in _CELL_FIELDS} | ({"polygon": cell.outline} if cell.outline else {})
+        for cell in table.cells
+    )
+    return f' {encode(head)[:-1]}, "cells": [\n  ' + ",\n  ".join(map(encode, cells)) + "\n ]}"
+
+
+def _table(data: dict[str, Any]) -> Table:
+    table = Table(_whole(data["n_rows"], 0), _whole(data["n_cols"], 0), _whole(data["header_rows"], 0))
+    table.confidence, table.bbox, table.page = _real(data["confidence"]), _box(data["bbox"]), _whole(data["page"], 1)
+    table.source = None if data["source"] is None else _text(data["source"])
+    table.cells = sorted(map(_cell, data["cells"]), key=lambda cell: (cell.row, cell.col))
+    table.outside_words = [Word(_box(word["bbox"]), _text(word["text"])) for word in data["outside_words"]]
+    _check_grid(table)
+    return table
+
+
+def _cell(data: dict[str, Any]) -> Cell:
+    place = _whole(data["row"], 0), _whole(data["col"], 0), _whole(data["rowspan"], 1), _whole(data["colspan"], 1)
+    outline = tuple((_real(x), _real(y)) for x, y in data["polygon"]) if "polygon" in data else None
+    return Cell(*place, _box(data["bbox"]), _text(data["text"]), _real(data["confidence"]), outline)
+
+
+def _check_grid(table: Table) -> None:
+    slots = table.n_rows * table.n_cols
+    if slots > MAX_SLOTS or (not slots and table.n_rows + table.n_cols) or table.header_rows > table.n_rows:
+        raise ValueError(f"no table has {table.n_rows} x {table.n_cols} slots and {table.header_rows} header rows")
+    covered = np.zeros((table.n_rows, table.n_cols), bool)
+    for cell in table.cells:
+        block = covered[cell.row : cell.row + cell.rowspan, cell.col : cell.col + cell.colspan]
+        if block.shape != (cell.rowspan, cell.colspan) or block.any():
+            raise ValueError(f"the cell at row {cell.row}, column {cell.col} overlaps another or leaves the grid")
+        block[:] = True
+    if not covered.all():
+        raise ValueError("no cell covers row {}, column {}".format(*np.argwhere(~covered)[0]))
+
+
+def _typed(value: Any, *kinds: type) -> Any:
+    if type(value) not in kinds:
+        raise ValueError(f"found {value!r:.40} where a value of type {kinds[0].__name__} belongs")
+    return value
+
+
+def _text(value: Any) -> str:
+    return str(_typed(value, str).encode(), "utf-8")  # JSON can spell half a character, which no file can hold
+
+
+def _whole(value: Any, least: int) -> int:
+    if _typed(value, int) < least:
+        raise ValueError(f"found {value} where a number from {least} up belongs")
+    return int(value)
+
+
+def _real(value: Any) -> float:
+    if not math.isfinite(_typed(value, float, int)):
+        raise ValueError(f"found {value} where a finite number belongs")
+    return float(value)
+
+
+def _box(value: Any) -> Box:
+    x0, y0, x1, y1 = map(_real, value)
+    return x0, y0, x1, y1

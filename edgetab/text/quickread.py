@@ -1,0 +1,44 @@
+"""QuickRead, edgetab's own small recogniser for Latin text and numbers. It reads all of a table's lines in one strip."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from edgetab.backends.protocol import Backend
+from edgetab.backends.runner import Runner
+from edgetab.fasttab.prepare import round_up
+from edgetab.modelfile import ModelFile
+from edgetab.text import ctc, strip
+from edgetab.text.lines import Line
+
+CONTEXT_PX = 48  # how far the network sees to each side
+
+
+class QuickRead:
+    def __init__(self, model: ModelFile, backend: Backend) -> None:
+        self._alphabet = model.settings["alphabet"]
+        self._kinds = ctc.kinds_of(self._alphabet)
+        self._window = model.shapes["read"]["strip"][2][3] - 2 * CONTEXT_PX
+        self._runner = Runner(model, backend, ("read",))
+
+    def read(self, lines: Sequence[Line]) -> list[ctc.Reading]:
+        if not lines:
+            return []
+        fitted = [strip.fit_line(line.ink, line.em) for line in lines]
+        paper = np.zeros((strip.HEIGHT, CONTEXT_PX), np.uint8)
+        pixels = np.hstack([paper, *fitted, paper])
+        found = []
+        with self._runner.lend() as sessions:
+            for start in range(0, pixels.shape[1] - 2 * CONTEXT_PX, self._window):
+                part = pixels[:, start : start + self._window + 2 * CONTEXT_PX]
+                padded = np.zeros((1, 1, strip.HEIGHT, round_up(part.shape[1], 128)), np.uint8)
+                padded[..., : part.shape[1]] = part
+                outputs = sessions.run("read", strip=padded)
+                own = slice(CONTEXT_PX // strip.FRAME_PX, (part.shape[1] - CONTEXT_PX) // strip.FRAME_PX)
+                found.append([np.array(outputs[name])[0, own] for name in ("classes", "chances")])
+        classes, chances = map(np.concatenate, zip(*found, strict=True))
+        edges = strip.frame_edges(fitted)
+        worst = np.maximum.reduceat(ctc.doubts(classes, chances, self._kinds), edges[:-1]).tolist()
+        texts = (ctc.spell(classes[start:end, 0], self._alphabet) for start, end in pairwise(edges))
+        return [ctc.Reading(text, 1 - doubt) for text, doubt in zip(texts, worst, strict=True)]

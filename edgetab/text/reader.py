@@ -1,0 +1,77 @@
+"""Reads a table's cells. QuickRead takes every line, and PP-OCR those that QuickRead is unsure of."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from itertools import islice
+
+from edgetab.layout import Layout
+from edgetab.survey import Survey
+from edgetab.table import Word
+from edgetab.text.ctc import Reading
+from edgetab.text.joining import join_lines
+from edgetab.text.lines import OUTSIDE, Line, cut_passages
+from edgetab.text.symbols import SUPERSCRIPTS, UNKNOWN
+
+ReadLines = Callable[[Sequence[Line]], list[Reading]]
+SURE = 0.75
+_MINUS = re.compile(r"(?<![\w%)\]])[–−](?=[$€£]?\.?\d)|^[–−] (?=\.?\d)")
+_LEADER = re.compile(r"(?<=\S) ?(?:[.·…] ?){4,}$")
+_PLAIN = str.maketrans({raised: plain for plain, raised in SUPERSCRIPTS.items()} | dict.fromkeys("–—−", "-"))
+
+
+@dataclass(frozen=True)
+class CellTexts:
+    readings: dict[int, Reading]  # by cell index; a cell without text is absent
+    outside: list[Word]  # in the survey's pixels
+
+
+def read_cells(picture: Survey, layout: Layout, read: ReadLines) -> CellTexts:
+    passages = cut_passages(picture, layout)
+    results = iter(read([line for passage in passages for lines in passage.candidates for line in lines]))
+    texts = CellTexts({}, [])
+    for passage in passages:
+        ways = [list(islice(results, len(lines))) for lines in passage.candidates]
+        # The upright reading has a head start, since a turned one can pass for a short word.
+        readings = max(ways, key=lambda way: _merit(way) * (1.5 if way is ways[0] else 1))
+        lines = [_LEADER.sub("", _MINUS.sub("-", reading.text)) for reading in readings]
+        if passage.cell == OUTSIDE:
+            texts.outside.extend(Word(line.box, text) for line, text in zip(passage.candidates[0], lines, strict=True) if text)
+        else:
+            texts.readings[passage.cell] = Reading(join_lines(lines), min(reading.confidence for reading in readings))
+    return texts
+
+
+def cascade(quick: ReadLines, thorough: ReadLines) -> ReadLines:
+    def read(lines: Sequence[Line]) -> list[Reading]:
+        readings = quick(lines)
+        unsure = [n for n, (text, confidence) in enumerate(readings) if confidence < SURE or UNKNOWN in text]
+        for n, second in zip(unsure, thorough([lines[n] for n in unsure]) if unsure else [], strict=True):
+            readings[n] = _reconcile(readings[n], second)
+        return readings
+
+    return read
+
+
+def _merit(readings: list[Reading]) -> float:
+    """How much text a way of reading explains, and how surely."""
+    return sum(sum(map(str.isalnum, text)) * confidence**2 for text, confidence in readings)
+
+
+def _reconcile(quick: Reading, thorough: Reading) -> Reading:
+    """The surer reader's characters, with QuickRead's spaces, dashes and superscripts, which PP-OCR often drops."""
+    if UNKNOWN not in quick.text and (not thorough.text or thorough.confidence < quick.confidence):
+        return quick
+    if not thorough.text:
+        return Reading(quick.text, 0.0)
+    ours, theirs = (re.findall(r" ?\S", reading.text) for reading in (quick, thorough))
+    keys = [[char[-1].translate(_PLAIN) for char in chars] for chars in (ours, theirs)]
+    text = ""
+    for kind, start, end, other_start, other_end in SequenceMatcher(None, *keys, autojunk=False).get_opcodes():
+        own, other = "".join(ours[start:end]), "".join(theirs[other_start:other_end])
+        is_dropped_mark = kind == "delete" and not any(char.isalnum() or char == UNKNOWN for char in own)
+        if kind == "replace" and own[0] == " ":
+            other = f" {other.lstrip()}"
+        text += own if kind == "equal" or is_dropped_mark else other
+    return Reading(text.strip(), thorough.confidence)

@@ -1,0 +1,64 @@
+"""The models behind one Recognizer, each loaded when it is first needed."""
+
+import threading
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+from edgetab.backends.protocol import Backend
+from edgetab.errors import EdgetabError
+from edgetab.fasttab.model import FastTab
+from edgetab.files import StrPath
+from edgetab.modelfile import ModelFile
+from edgetab.text.ctc import Reading
+from edgetab.text.lines import Line
+from edgetab.text.ppocr import PPOCR, wrap_onnx
+from edgetab.text.quickread import QuickRead
+from edgetab.text.reader import cascade
+
+Model = TypeVar("Model")
+STRUCTURE_FAMILIES = ("fasttab", "tablemaster")
+
+
+class Toolkit:
+    """`chosen` model files stand in for the bundled ones of their families."""
+
+    def __init__(self, backend: Backend, chosen: Sequence[ModelFile]) -> None:
+        self.backend = backend
+        self._files = {model.family: model for model in chosen}
+        self._families = frozenset(self._files)
+        self._loaded: dict[str, Any] = {}
+        self._lock = threading.Lock()
+
+    def fasttab(self) -> FastTab:
+        return self._load("fasttab", FastTab)
+
+    def read_lines(self, lines: Sequence[Line]) -> list[Reading]:
+        """A recogniser that the user names reads every line, since QuickRead would mistake Cyrillic for Latin."""
+
+        def thorough(lines: Sequence[Line]) -> list[Reading]:
+            return self._load("ppocr", PPOCR).read(lines)
+
+        if "ppocr" in self._families:
+            return thorough(lines)
+        return cascade(self._load("quickread", QuickRead).read, thorough)(lines)
+
+    def _load(self, family: str, build: Callable[[ModelFile, Backend], Model]) -> Model:
+        with self._lock:
+            if family not in self._loaded:
+                try:
+                    self._loaded[family] = build(self._files.get(family) or ModelFile.open(family), self.backend)
+                except (LookupError, TypeError, ValueError) as error:
+                    raise EdgetabError(f"This {family} model's manifest is damaged ({error!r}). Rebuild it.") from error
+                self._files.pop(family, None)  # the runtime has its own copy of the weights
+            model: Model = self._loaded[family]
+            return model
+
+
+def open_model(name: StrPath, families: Sequence[str]) -> ModelFile:
+    """A model file for one job. A recogniser may also be a bare PP-OCR graph."""
+    is_bare = "ppocr" in families and Path(name).suffix.lower() == ".onnx"
+    model = wrap_onnx(name) if is_bare else ModelFile.open(name)
+    if model.family not in families:
+        raise EdgetabError(f"{name} is a {model.family} model. This needs a {' or '.join(families)} model.")
+    return model

@@ -1,0 +1,1 @@
+"""Scripts that turn checkpoints into model files."""

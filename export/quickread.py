@@ -1,0 +1,35 @@
+"""QuickRead as an ONNX graph that returns each frame's two best classes."""
+
+from pathlib import Path
+
+import torch
+from torch import Tensor, nn
+from torch.export import Dim
+
+from edgetab.modelfile import ModelFile
+from edgetab.text.strip import HEIGHT, STRIDE
+from export.tracing import check, noise, provenance, trace
+from training.quickread.alphabet import ALPHABET
+from training.quickread.network import QuickRead
+
+OUTPUTS = ("classes", "chances")
+
+
+class _BestTwo(nn.Module):
+    def __init__(self, network: QuickRead) -> None:
+        super().__init__()
+        self.network = network
+
+    def forward(self, strip: Tensor) -> tuple[Tensor, Tensor]:
+        chances, classes = self.network(strip.float()).softmax(2).topk(2)
+        return classes.to(torch.int32), chances
+
+
+def export(network: QuickRead, checkpoint: Path) -> ModelFile:
+    module = _BestTwo(network)
+    example, *trials = ({"strip": noise(1, 1, HEIGHT, width)} for width in (256, 128, 640))
+    graphs = {"read": trace(module, example, OUTPUTS, {"strip": {3: STRIDE * Dim("width")}})}
+    shapes = {"read": {"strip": [[1, 1, HEIGHT, width] for width in (128, 2048, 2048)]}}
+    model = ModelFile("quickread", "onnx", "fp32", {"alphabet": ALPHABET}, provenance(checkpoint), graphs, shapes)
+    check(model, "read", module, OUTPUTS, trials)
+    return model
