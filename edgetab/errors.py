@@ -1,7 +1,12 @@
 """The one exception that edgetab raises on purpose."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import wraps
+from typing import ParamSpec, TypeVar
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
 
 
 class EdgetabError(Exception):
@@ -17,3 +22,16 @@ def needs_extra(extra: str, purpose: str) -> Iterator[None]:
         raise EdgetabError(
             f'{purpose} needs a package that is missing ({error}). In the edgetab folder, run: pip install ".[{extra}]"'
         ) from error
+
+
+def exits_on_error(main: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """For a script: print an EdgetabError without a traceback, and exit with status 1."""
+
+    @wraps(main)
+    def guarded(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
+        try:
+            return main(*args, **kwargs)
+        except EdgetabError as error:
+            raise SystemExit(f"error: {error}") from error
+
+    return guarded

@@ -1,5 +1,7 @@
 """The Muon optimiser, which learns about twice as much per image as AdamW on these small networks."""
 
+from typing import Any
+
 import torch
 from torch import Tensor, nn
 
@@ -32,6 +34,14 @@ class Muon:
             else:
                 others.append(weight)
         self.adam = torch.optim.AdamW(others, betas=(0.9, 0.99), weight_decay=0.01, fused=True)
+
+    def state_dict(self) -> dict[str, Any]:
+        return {"momentum": list(self.momentum.values()), "adam": self.adam.state_dict()}
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        for momentum, saved in zip(self.momentum.values(), state["momentum"], strict=True):
+            momentum.copy_(saved)
+        self.adam.load_state_dict(state["adam"])
 
     @torch.no_grad()
     def step(self, rate: float) -> None:

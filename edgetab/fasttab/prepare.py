@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from edgetab.arrays import Array
+from edgetab.arrays import Array, Pixels
 from edgetab.errors import EdgetabError
 from edgetab.survey import Survey, grey_levels, resize
 
@@ -33,6 +33,12 @@ def round_up(size: int, unit: int) -> int:
     return -(-size // step) * step
 
 
+def to_patches(pixels: Pixels) -> Array:
+    """Height/4 x width/4 x 16. Moving four pixels at a time, as one 32-bit word, makes the transpose cheap."""
+    words = pixels.view(np.uint32).reshape(len(pixels) // 4, 4, -1)
+    return np.ascontiguousarray(words.transpose(0, 2, 1)).view(np.uint8)
+
+
 def prepare(picture: Survey, font_px: float) -> Prepared:
     scale = min(font_px / picture.font_px, MAX_ENLARGEMENT)
     wanted = [max(1, round(side * scale)) for side in picture.grey.shape]
@@ -47,6 +53,4 @@ def prepare(picture: Survey, font_px: float) -> Prepared:
     below, right = height - rows - MARGIN, width - cols - MARGIN
     paper = grey_levels(small, [0.9])[0]
     ink = ~cv2.copyMakeBorder(small, MARGIN, below, MARGIN, right, cv2.BORDER_CONSTANT, value=paper)
-    # Moving four pixels at a time, as one 32-bit word, makes this transpose cheap.
-    patches = np.ascontiguousarray(ink.view(np.uint32).reshape(height // 4, 4, width // 4).transpose(0, 2, 1))
-    return Prepared(patches.view(np.uint8)[None], (rows / picture.grey.shape[0], cols / picture.grey.shape[1]))
+    return Prepared(to_patches(ink)[None], (rows / picture.grey.shape[0], cols / picture.grey.shape[1]))

@@ -20,9 +20,6 @@ class Canvas:
     scale: tuple[float, float]  # canvas pixels per original pixel, in x and y
     margin: int
 
-    def to_canvas(self, boxes: Array) -> Array:
-        return boxes * np.tile(self.scale, 2) + self.margin
-
     def to_picture(self, boxes: Array) -> Array:
         """The network's boxes (centre and size, as fractions of SIDE) as corners in the original's pixels."""
         centre, half = boxes[..., :2] * SIDE, boxes[..., 2:] * SIDE / 2

@@ -48,8 +48,7 @@ def _kernel(width: float, height: float) -> Pixels:
 def _against_paper(grey: Pixels, marks: Pixels, cell_boxes: Array, em: float) -> Pixels:
     """How far each pixel is from the fill behind it, for dark text and for light text on a dark fill."""
     kernel = _kernel(0.8 * em + 2, 0.8 * em + 2)
-    paper = cv2.morphologyEx(grey, cv2.MORPH_CLOSE, kernel, borderType=cv2.BORDER_CONSTANT, borderValue=0)
-    strength = cv2.subtract(paper, grey)
+    strength = cv2.morphologyEx(grey, cv2.MORPH_BLACKHAT, kernel)
     sums = cv2.integral(cv2.compare(grey, np.full_like(grey, 205), cv2.CMP_LT) & 1)
     x0, y0, x1, y1 = cell_boxes.T
     dark_pixels = sums[y1, x1] - sums[y0, x1] - sums[y1, x0] + sums[y0, x0]

@@ -4,10 +4,13 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+from edgetab.fasttab.pooling import STRIDE
 from edgetab.layout import Pose
 from training.axial import Axis
+from training.batching import Batch
+from training.targets import weighted_loss
 
-STRIDE = 8
+_SLOT_WEIGHTS = {"left": 2, "up": 2, "filled": 0.3, "header": 0.5}
 
 
 def conv(c_in: int, c_out: int, stride: int = 1, dilation: int = 1, kernel: int = 3) -> nn.Conv2d:
@@ -129,3 +132,19 @@ class FastTab(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.grid, self.span = GridNet(), SpanNet()
+
+    def losses(self, batch: Batch) -> dict[str, Tensor]:
+        row_logits, col_logits, lines, pose, *features = self.grid(batch["image"].float())
+        terms = {"lines": line_loss(lines, batch), "pose": 0.5 * weighted_loss(pose, batch["pose"].clamp(min=0), batch["pose"] >= 0)}
+        for name, logits in (("rows", row_logits), ("cols", col_logits)):
+            content, content_weight, boundary, boundary_weight = batch[name].unbind(2)
+            terms[name] = weighted_loss(logits[..., 0], content, content_weight)
+            terms[f"{name}_edge"] = 0.3 * weighted_loss(logits[..., 1], boundary, boundary_weight)
+        slots = self.span(*features, batch["rows_pool"], batch["cols_pool"])
+        for n, (name, weight) in enumerate(_SLOT_WEIGHTS.items()):
+            terms[name] = weight * weighted_loss(slots[..., n], *batch["slots"][..., n].unbind(3))
+        return terms
+
+
+def line_loss(logits: Tensor, batch: Batch) -> Tensor:
+    return 0.5 * weighted_loss(logits, batch["lines"], batch["has_lines"][..., None, None].expand_as(logits))

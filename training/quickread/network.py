@@ -5,6 +5,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from edgetab.text.strip import FRAME_PX, STRIDE
+from training.batching import Batch
 from training.quickread.alphabet import ALPHABET
 
 Pair = tuple[int, int]
@@ -34,14 +35,14 @@ class QuickRead(nn.Module):
         x = self.stem((strips / 128).contiguous(memory_format=torch.channels_last))
         for layer in self.context:
             x = x + layer(x)
-        return self.chars_out(x).permute(0, 2, 3, 1).reshape(strips.shape[0], -1, len(ALPHABET))
+        # As a matrix product, the last layer stays out of INT8, whose steps are too coarse for confidences.
+        logits = F.linear(x[:, :, 0].transpose(1, 2), self.chars_out.weight.flatten(1), self.chars_out.bias)
+        return logits.reshape(strips.shape[0], -1, len(ALPHABET))
 
-    def loss(self, strips: Tensor, frames: list[slice], labels: list[list[int]]) -> Tensor:
-        """CTC loss per character. `frames` says where each line lies in the strips, taken end to end."""
-        scores = F.log_softmax(self(strips).float(), 2).flatten(0, 1)
-        lengths = torch.tensor([span.stop - span.start for span in frames])
-        steps = torch.arange(int(lengths.max()))[:, None] + torch.tensor([span.start for span in frames])
-        targets = torch.tensor([char for label in labels for char in label], dtype=torch.long)
-        sizes = torch.tensor([len(label) for label in labels])
-        lines = scores[steps.clamp(max=len(scores) - 1)]
-        return F.ctc_loss(lines, targets, lengths, sizes, reduction="sum", zero_infinity=True) / len(targets)
+    def losses(self, batch: Batch) -> dict[str, Tensor]:
+        """CTC loss per character. "edges" are the frames at which the strip's lines start, then its end."""
+        scores, edges = F.log_softmax(self(batch["image"].float()).float(), 2)[0], batch["edges"]
+        frames = torch.arange(int(edges.diff().max()), device=edges.device)[:, None] + edges[:-1]
+        lines = scores[frames.clamp(max=len(scores) - 1)]
+        total = F.ctc_loss(lines, batch["classes"], edges.diff(), batch["lengths"], reduction="sum", zero_infinity=True)
+        return {"ctc": total / len(batch["classes"])}

@@ -1,7 +1,6 @@
 """What a training line says: real cells' text, fresh numbers, raised marks, and scripts to decline."""
 
 import json
-import lzma
 import re
 import string
 from dataclasses import dataclass
@@ -11,6 +10,8 @@ from typing import Literal
 
 from edgetab.text.symbols import SUPERSCRIPTS
 from training.quickread.alphabet import ALPHABET
+from training.render.content import Corpus
+from training.render.invention import invent
 
 MAX_CHARS = 36
 _CJK = [bytes([high, low]).decode("gb2312") for high in range(0xB0, 0xD7) for low in range(0xA1, 0xFF)]
@@ -56,16 +57,15 @@ class Run:
 
 
 class Phrases:
-    """Draws lines from a folder of `*.jsonl.xz` files, in which a table has `rows` of `[text, ...]` cells."""
+    """Draws lines from the cells of a corpus's tables, or of invented ones."""
 
-    def __init__(self, corpus: Path) -> None:
-        cells = {
-            " ".join(cell[0].split())
-            for path in sorted(corpus.glob("*.jsonl.xz"))
-            for line in lzma.decompress(path.read_bytes()).splitlines()
-            for row in json.loads(line)["rows"]
-            for cell in row
-        }
+    def __init__(self, corpus: Path | None) -> None:
+        if corpus is None:
+            texts = [text for seed in range(500) for text in invent(Random(seed)).texts]
+        else:
+            tables = (json.loads(line) for source in Corpus(corpus).sources for line in source)
+            texts = [cell[0] for table in tables for row in table["rows"] for cell in row]
+        cells = {" ".join(text.split()) for text in texts}
         printable = sorted(cell for cell in cells if re.fullmatch("[ -\u024f\u0391-\u03c9\u2010-\u2265]+", cell))
         printable = [cell for cell in printable if not set(cell) & set(SUPERSCRIPTS.values())]
         self.words = [cell for cell in printable if re.search("[A-Za-z]{2}", cell)]

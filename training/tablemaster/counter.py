@@ -47,7 +47,7 @@ class LineCounter(nn.Module):
         logits = self.content_out(tokens).flatten(1)
         if content is None:
             content = (F.avg_pool1d(logits[:, None], 3, 1, 1)[:, 0] > 0).to(logits.dtype)
-        with torch.autocast("cpu", enabled=False):  # the tags hold positions, which bfloat16 would blur
+        with torch.autocast(features.device.type, enabled=False):  # the tags hold positions, which bfloat16 would blur
             tags = self._tags(content)
         return tags + self.context(tokens), logits
 

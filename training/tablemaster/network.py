@@ -8,9 +8,11 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+from training.batching import Batch
 from training.tablemaster.backbone import Backbone
 from training.tablemaster.counter import CODE_DIM, GridCounter
 from training.tablemaster.presets import Config
+from training.targets import weighted_loss
 
 KeysValues: TypeAlias = tuple[Tensor, Tensor]  # each N x heads x length x head size
 Attend: TypeAlias = Callable[[Tensor, Tensor, Tensor], Tensor]
@@ -108,7 +110,7 @@ class TableMaster(nn.Module):
 
     def boxes(self, x: Tensor) -> Tensor:
         """Centre x, centre y, width and height, as fractions of 480."""
-        with torch.autocast("cpu", enabled=False):  # bfloat16 would round a position to two pixels
+        with torch.autocast(x.device.type, enabled=False):  # bfloat16 would round a position to two pixels
             return self.box_out(self.norm(x)).sigmoid()
 
     def decode(self, tokens: Tensor, slots: Tensor, memory: Tensor) -> tuple[Tensor, Tensor]:
@@ -117,3 +119,17 @@ class TableMaster(nn.Module):
         image = [layer.cross.project(memory) for layer in self.layers]
         x = self.shared2(self.shared1(x, image[0]), image[1])
         return self.logits(self.token_layer(x, image[2])), self.boxes(self.box_layer(x, image[3]))
+
+    def losses(self, batch: Batch) -> dict[str, Tensor]:
+        rows, cols, tokens = batch["rows"], batch["cols"], batch["tokens"]
+        memory, line_logits = self.encode(batch["image"] / 127.5 - 1, (rows[..., 0], cols[..., 0]))
+        logits, boxes = self.decode(tokens[:, :-1], batch["slots"][:, :-1], memory)
+        wanted = batch["boxes"][:, 1:]
+        has_box, is_token = wanted[..., 2] > 0, batch["is_token"][:, 1:]
+        terms = {
+            "tokens": 2 * F.cross_entropy(logits[is_token], tokens[:, 1:][is_token]),
+            "boxes": ((boxes - wanted).abs()[has_box] * boxes.new_tensor([1, 2, 1, 2])).sum(1).mean(),
+        }
+        for name, found, target in zip(("rows", "cols"), line_logits, (rows, cols), strict=False):
+            terms[name] = 2 * weighted_loss(found, *target.unbind(2))
+        return terms

@@ -1,9 +1,7 @@
-"""Trains QuickRead on lines that it typesets as it goes: python -m training.quickread.train CORPUS OUT"""
+"""Lines that are typeset as training goes, packed into strips."""
 
-import argparse
 import math
 from collections.abc import Iterator
-from pathlib import Path
 from random import Random
 
 import numpy as np
@@ -11,10 +9,9 @@ import torch
 
 from edgetab.arrays import Pixels
 from edgetab.text import strip
-from training import loop
+from training.batching import Batch
 from training.quickread import damage
 from training.quickread.alphabet import encode
-from training.quickread.network import QuickRead
 from training.quickread.phrases import Phrases
 from training.quickread.typeset import SMOOTH_PX, typeset
 
@@ -36,30 +33,20 @@ def labelled_lines(phrases: Phrases, rnd: Random) -> Iterator[Line]:
         yield strip.fit_line(line, estimated_px), "".join(run.label for run in runs)
 
 
-def batches(lines: Iterator[Line]) -> Iterator[tuple[torch.Tensor, list[slice], list[list[int]]]]:
+def strips(lines: Iterator[Line], multiple: int) -> Iterator[Batch]:
     """One strip of a fixed width, with each line's frames and label."""
     pictures: list[Pixels] = []
     labels: list[list[int]] = []
-    room = BATCH_PX
+    room = BATCH_PX * multiple
     for picture, text in lines:
         if picture.shape[1] > room and pictures:
-            pixels = np.hstack([*pictures, np.zeros((strip.HEIGHT, room), np.uint8)])
-            edges = strip.frame_edges(pictures)
-            yield torch.from_numpy(pixels).float()[None, None], list(map(slice, edges, edges[1:])), labels
-            pictures, labels, room = [], [], BATCH_PX
+            yield {
+                "image": torch.from_numpy(np.hstack([*pictures, np.zeros((strip.HEIGHT, room), np.uint8)]))[None, None],
+                "edges": torch.tensor(strip.frame_edges(pictures)),
+                "classes": torch.tensor([index for label in labels for index in label]),
+                "lengths": torch.tensor([len(label) for label in labels]),
+            }
+            pictures, labels, room = [], [], BATCH_PX * multiple
         pictures.append(picture)
         labels.append(encode(text))
         room -= picture.shape[1]
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpus", type=Path, help="a folder of *.jsonl.xz tables, whose cells supply the words")
-    loop.add_options(parser, steps=9000, rate=2.5e-3)
-    args = parser.parse_args()
-    data = batches(labelled_lines(Phrases(args.corpus), Random(args.seed)))
-    loop.train(QuickRead, data, lambda model, batch: {"ctc": model.loss(*batch)}, args)
-
-
-if __name__ == "__main__":
-    main()

@@ -1,0 +1,1 @@
+"""Labelled tables, and the measures that compare a result with them."""

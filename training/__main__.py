@@ -1,0 +1,55 @@
+"""Trains or fine-tunes one of edgetab's models. docs/training.md has the data formats and the recipes."""
+
+import argparse
+from pathlib import Path
+
+import torch
+
+from edgetab.errors import exits_on_error
+from training.loop import Run, train
+from training.recipes import RECIPES
+from training.sources import Sources
+
+
+def parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="python -m training", description=__doc__)
+    parser.add_argument("model", choices=RECIPES)
+    parser.add_argument("out", type=Path, help="the checkpoint to write, such as runs/fasttab.safetensors")
+    data = parser.add_argument_group("data; with none, the renderer invents every table")
+    data.add_argument("--data", type=Path, nargs="+", default=[], help="folders, zips or files of labelled tables")
+    data.add_argument("--canonical", type=Path, nargs="+", default=[], help="the same, in PubTables-1M's convention")
+    data.add_argument("--real-share", type=float, default=Sources.real_share, help="the rest is rendered")
+    data.add_argument("--corpus", type=Path, help="a folder of real tables' text, for the renderer")
+    data.add_argument("--pages", type=Path, nargs="+", default=[], help="zips of labelled pages, for the detector")
+    data.add_argument("--held-out", type=Path, help="labelled tables on which to report the loss")
+    run = parser.add_argument_group("the run")
+    run.add_argument("--start-from", type=Path, help="a checkpoint to fine-tune")
+    run.add_argument("--resume", action="store_true", help="go on with an interrupted run; repeat its other options")
+    run.add_argument("--steps", type=int)
+    run.add_argument("--rate", type=float, help="the peak learning rate")
+    run.add_argument("--seed", type=int, default=0)
+    run.add_argument("--report-every", type=int, default=Run.report_every, metavar="STEPS")
+    run.add_argument("--evaluate-every", type=int, default=Run.evaluate_every, metavar="STEPS")
+    machine = parser.add_argument_group("the machine")
+    machine.add_argument("--device", default="cuda" if torch.cuda.is_available() else "cpu")
+    machine.add_argument("--bf16", action="store_true", help="twice as fast on a GPU, or a CPU with AVX512-BF16 or AMX")
+    machine.add_argument("--threads", type=int, default=1)
+    machine.add_argument("--workers", type=int, default=0, help="processes that prepare batches; a GPU needs many")
+    machine.add_argument("--batch-multiple", type=int, default=1, help="larger batches, for a GPU")
+    return parser
+
+
+@exits_on_error
+def main(argv: list[str] | None = None) -> None:
+    args = parser().parse_args(argv)
+    torch.set_num_threads(args.threads)
+    recipe = RECIPES[args.model]
+    sources = Sources(tuple(args.data), tuple(args.canonical), args.corpus, tuple(args.pages), args.real_share)
+    held_out = Sources((args.held_out,), real_share=1) if args.held_out else None
+    same = ("start_from", "resume", "seed", "device", "bf16", "batch_multiple", "workers", "report_every", "evaluate_every")
+    options = {name: getattr(args, name) for name in same}
+    train(Run(args.model, args.out, sources, args.steps or recipe.steps, args.rate or recipe.rate, held_out, **options))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""The table detector: a dense mask over a small picture of a page."""
