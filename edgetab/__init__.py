@@ -2,8 +2,10 @@
 
 from edgetab.errors import EdgetabError
 from edgetab.formats import load, save
+from edgetab.pages.continuation import join_pages
 from edgetab.recognizer import Recognizer
 from edgetab.table import Cell, Table, Word
+from edgetab.tablemaster.session import DecoderSession, Token
 
 __version__ = "0.1.0"
-__all__ = ["Cell", "EdgetabError", "Recognizer", "Table", "Word", "load", "save"]
+__all__ = ["Cell", "DecoderSession", "EdgetabError", "Recognizer", "Table", "Token", "Word", "join_pages", "load", "save"]

@@ -35,6 +35,12 @@ def write_atomically(path: StrPath, data: bytes) -> None:
         raise EdgetabError(f"Cannot write {path}: {reason(error)}. Choose another place.") from error
 
 
+def remove_drafts(folder: Path) -> None:
+    """Delete what `write_atomically` was writing when a process was killed."""
+    for draft in folder.rglob(f".{'[0-9a-f]' * 32}.part"):
+        draft.unlink(missing_ok=True)
+
+
 def reason(error: Exception) -> str:
     """An exception's own words, without the path that OSError repeats."""
     return str(getattr(error, "strerror", None) or error).rstrip(". \n")

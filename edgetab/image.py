@@ -2,6 +2,9 @@
 
 import io
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
 from typing import IO, TypeAlias
 
 import cv2
@@ -13,32 +16,69 @@ from edgetab.errors import EdgetabError
 from edgetab.files import StrPath, reason
 
 ImageSource: TypeAlias = StrPath | bytes | bytearray | memoryview | IO[bytes] | Image.Image | Array
+SAMPLE = Path(__file__).with_name("sample.png")
 MAX_PIXELS = 80_000_000  # A3 at 600 dpi is 70 million
 FORMATS = ("PNG", "JPEG", "TIFF", "BMP", "WEBP", "GIF", "PPM")  # left to itself, Pillow would run Ghostscript on EPS
 SUFFIXES = frozenset(".png .jpg .jpeg .jfif .tif .tiff .bmp .webp .gif .pbm .pgm .ppm".split())
 
 
+class Frames:
+    """The pages of an image file."""
+
+    def __init__(self, image: Image.Image, name: str) -> None:
+        self._image, self._name = image, name
+        # A phone's JPEG (MPO) may carry a preview or a gain map as a second frame.
+        self.count = 1 if image.format == "MPO" else getattr(image, "n_frames", 1)
+
+    def load(self, index: int) -> Pixels:
+        with _explained(self._name):
+            self._image.seek(index)
+            return _from_pillow(self._image, self._name)
+
+
 def load_image(source: ImageSource) -> Pixels:
     """Upright pixels as a viewer would show them: height x width, or height x width x 3 in BGR order."""
+    name = source_name(source) or "the image"
     if isinstance(source, np.ndarray):
         return _from_array(source)
+    if isinstance(source, Image.Image):
+        with _explained(name):
+            return _from_pillow(source, name)
     if isinstance(source, bytes | bytearray | memoryview):
         source = io.BytesIO(source)
-    if not isinstance(source, str | os.PathLike | Image.Image) and not hasattr(source, "read"):
+    if not isinstance(source, str | os.PathLike) and not hasattr(source, "read"):
         hint = " (cv2.imread returns None for a file that it cannot read)" if source is None else ""
         raise EdgetabError(f"Expected a path, bytes, a PIL image or an array, not {type(source).__name__}{hint}.")
-    name = os.fspath(source) if isinstance(source, str | os.PathLike) else "the image"
+    with open_frames(source, name) as frames:
+        if frames.count > 1:
+            raise EdgetabError(f"{name} has {frames.count} pages, and run takes one picture. Call extract instead.")
+        return frames.load(0)
+
+
+@contextmanager
+def open_frames(file: StrPath | IO[bytes], name: str) -> Iterator[Frames]:
+    with _explained(name):
+        image = Image.open(file, formats=FORMATS)
+    with image:
+        with _explained(name):
+            frames = Frames(image, name)
+        yield frames
+
+
+def source_name(source: object) -> str | None:
+    """A path as text that any file can hold, even if the name on disk is not Unicode."""
+    return os.fsencode(source).decode(errors="replace") if isinstance(source, str | os.PathLike) else None
+
+
+@contextmanager
+def _explained(name: str) -> Iterator[None]:
     try:
-        if isinstance(source, Image.Image):
-            return _from_pillow(source, name)
-        with Image.open(source, formats=FORMATS) as image:
-            # A phone's JPEG (MPO) may carry a preview or a gain map as a second frame.
-            if image.format != "MPO" and (pages := getattr(image, "n_frames", 1)) > 1:
-                raise EdgetabError(f"Cannot read {name}: it has {pages} pages. Pass one page at a time.")
-            return _from_pillow(image, name)
+        yield
     except Image.UnidentifiedImageError as error:
-        kinds = "PNG, JPEG, TIFF, BMP, WebP, GIF or PNM"
-        raise EdgetabError(f"Cannot read {name}: it is damaged, or not a {kinds} image. Save it as one.") from error
+        raise EdgetabError(
+            f"Cannot read {name}: it is damaged, or not a PNG, JPEG, TIFF, BMP, WebP, GIF or PNM image. "
+            "Save it as one. A PDF goes to extract, not run."
+        ) from error
     except Image.DecompressionBombError as error:
         raise _too_large(name) from error
     except EdgetabError:

@@ -36,6 +36,7 @@ class Layout:
     ys: Array  # the boundaries of the rows
     xs: Array
     spans: Array  # (row, col, end row, end col) of each cell, in reading order; they tile the grid
+    has_text: Array  # for each cell
     header_rows: int
     cell_confidences: Array
     confidence: float

@@ -22,7 +22,7 @@ def draw(tables: Sequence[Table], image: ImageSource | None = None) -> Image.Ima
     pen = ImageDraw.Draw(picture, "RGBA")
     thickness = 1 + min(picture.size) // 900
     for table in tables:
-        for cell in table.cells:
+        for cell in (cell for cell in table.cells if cell.page is None):
             points = [(x * backdrop.scale, y * backdrop.scale) for x, y in cell.polygon]
             if tint := _tint(cell, table):
                 pen.polygon(points, tint)

@@ -1,63 +1,72 @@
-"""From a picture of one table to a `Table`: find the layout, fill in the text, and go back to the caller's pixels."""
+"""From a sighting to a `Table`: fill in the text, and go back to the caller's coordinates."""
 
-from dataclasses import dataclass
+from dataclasses import replace
 
 import numpy as np
 
-from edgetab.arrays import Array
-from edgetab.layout import Layout
-from edgetab.survey import Survey, survey
+from edgetab.arrays import Array, Pixels
+from edgetab.pages.warps import Bend
+from edgetab.sighting import Sighting
 from edgetab.table import Cell, Table, Word
+from edgetab.tablemaster.model import TableMaster
 from edgetab.text.ctc import Reading
-from edgetab.text.reader import CellTexts, read_cells
+from edgetab.text.layercheck import is_meaningless, is_sound
+from edgetab.text.reader import CellTexts, ReadLines, read_cells
 from edgetab.text.words import Words, match_words
 from edgetab.toolkit import Toolkit
-from edgetab.view import Shift, View, bounds, corners
+from edgetab.view import bounds, corners
+
+_CURVE_POINTS = 6  # along the top and the bottom of a cell whose row bends
 
 
-@dataclass(frozen=True)
-class Sighting:
-    """A layout, with the picture that it lies on. `view` is of the survey's pixels."""
-
-    view: View
-    picture: Survey
-    layout: Layout
-
-
-def sight(tools: Toolkit, view: View) -> Sighting | None:
-    if (picture := survey(view.pixels)) is None or (layout := tools.fasttab().find_layout(picture)) is None:
-        return None
-    return Sighting(view.then(picture.grey, Shift(*picture.origin)), picture, layout)
+def with_layout_of(model: TableMaster, seen: Sighting, pixels: Pixels, whole: bool) -> Sighting:
+    """Replace FastTab's grid. `pixels` is the caller's picture, and `whole` says that the table is all of it."""
+    shown, origin = seen.picture.grey, (0, 0)
+    if model.is_published and seen.view.keeps_boxes and seen.view.extent == pixels.shape[1::-1]:
+        # Those weights were trained on colour crops with their margins.
+        (x, y), (height, width) = seen.view.to_caller(np.zeros(2)).astype(int).tolist(), shown.shape
+        shown, origin = (pixels, (x, y)) if whole else (pixels[y : y + height, x : x + width], (0, 0))
+    return replace(seen, layout=model.find_layout(shown, origin, seen.picture, seen.layout))
 
 
-def fill(tools: Toolkit, seen: Sighting | None, text: bool, words: Words | None) -> Table:
+def ocr_texts(seen: Sighting, read: ReadLines, only: set[int] | None = None) -> CellTexts:
+    texts = read_cells(seen.picture, seen.layout, read, only)
+    quads = seen.view.to_caller(corners(np.reshape([word.bbox for word in texts.outside], (-1, 4))))
+    return CellTexts(texts.readings, as_words(Words(quads, [word.text for word in texts.outside])))
+
+
+def word_texts(seen: Sighting, words: Words) -> CellTexts:
     """`words` are in the caller's coordinates."""
-    if seen is None:
-        return Table(outside_words=_as_words(words) if words else [])
-    texts = CellTexts({}, [])
-    if words is not None:
-        placed, outside = match_words(Words(seen.view.from_caller(words.quads), words.texts), seen.picture, seen.layout)
-        texts = CellTexts({cell: Reading(text, 1.0) for cell, text in placed.items()}, _as_words(words.take(outside)))
-    elif text:
-        texts = read_cells(seen.picture, seen.layout, tools.read_lines)
-        quads = seen.view.to_caller(corners(np.reshape([word.bbox for word in texts.outside], (-1, 4))))
-        texts = CellTexts(texts.readings, _as_words(Words(quads, [word.text for word in texts.outside])))
-    return _table(seen, texts)
+    placed, outside = match_words(Words(seen.view.from_caller(words.quads), words.texts), seen.picture, seen.layout)
+    return CellTexts({cell: Reading(text, 1.0) for cell, text in placed.items()}, as_words(words.take(outside)))
 
 
-def _as_words(words: Words) -> list[Word]:
+def layer_texts(tools: Toolkit, seen: Sighting, words: Words) -> CellTexts | None:
+    """From a page's text layer, or None if that is not sound. Cells whose text it lacks are read from the picture."""
+    quads = seen.view.from_caller(words.quads)
+    within = np.flatnonzero(((quads.mean(1) > -2) & (quads.mean(1) < np.add(seen.picture.grey.shape[::-1], 2))).all(1))
+    if not is_sound(Words(quads, words.texts).take(within), seen.picture, tools.quickread().read):
+        return None
+    texts = word_texts(seen, words.take(within))
+    lacking = set(np.flatnonzero(seen.layout.has_text).tolist()) - texts.readings.keys()
+    if lacking := lacking | {cell for cell, reading in texts.readings.items() if is_meaningless(reading.text)}:
+        texts.readings.update(ocr_texts(seen, tools.read_lines, lacking).readings)
+    return texts
+
+
+def as_words(words: Words) -> list[Word]:
     return list(map(Word, map(tuple, bounds(words.quads).round(2).tolist()), words.texts))
 
 
-def _table(seen: Sighting, texts: CellTexts) -> Table:
+def build_table(seen: Sighting, texts: CellTexts | None) -> Table:
     layout = seen.layout
-    polygons = seen.view.to_caller(_outlines(layout.boxes(), seen))
-    boxes = bounds(polygons).round(2)
+    polygons = seen.view.to_caller(_outlines(seen))
+    boxes = bounds(polygons).clip(0, np.tile(seen.view.extent, 2)).round(2)
     row, col, end_row, end_col = layout.spans.T
     places = (part.tolist() for part in (row, col, end_row - row, end_col - col))
     cells = list(map(Cell, *places, map(tuple, boxes.tolist())))
     confidences = layout.cell_confidences.copy()
-    for index, reading in texts.readings.items():
+    for index, reading in texts.readings.items() if texts else ():
         cells[index].text = reading.text
         confidences[index] *= reading.confidence
     for cell, confidence in zip(cells, confidences.clip(0, 1).round(4).tolist(), strict=True):
@@ -65,16 +74,20 @@ def _table(seen: Sighting, texts: CellTexts) -> Table:
     if not seen.view.keeps_boxes:
         for cell, polygon in zip(cells, polygons.round(2).tolist(), strict=True):
             cell.outline = tuple(map(tuple, polygon))
+    (x0, y0), (x1, y1) = boxes[:, :2].min(0).tolist(), boxes[:, 2:].max(0).tolist()
     return Table(
         n_rows=len(layout.ys) - 1,
         n_cols=len(layout.xs) - 1,
         header_rows=layout.header_rows,
         confidence=round(layout.confidence, 4),
-        bbox=(*boxes[:, :2].min(0).tolist(), *boxes[:, 2:].max(0).tolist()),
+        bbox=(x0, y0, x1, y1),
         cells=cells,
-        outside_words=texts.outside,
+        outside_words=texts.outside if texts else [],
     )
 
 
-def _outlines(boxes: Array, seen: Sighting) -> Array:
-    return corners(boxes)
+def _outlines(seen: Sighting) -> Array:
+    quads = corners(seen.layout.boxes())
+    if not any(isinstance(warp, Bend) for warp in seen.view.warps):
+        return quads
+    return np.concatenate([np.linspace(quads[:, n], quads[:, n + 1], _CURVE_POINTS, axis=1) for n in (0, 2)], 1)

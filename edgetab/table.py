@@ -40,6 +40,7 @@ class Cell:
     text: str = ""
     confidence: float = 1.0
     outline: tuple[Point, ...] | None = field(default=None, repr=False)  # only if the picture was straightened
+    page: int | None = field(default=None, repr=False)  # only if the cell was joined on from a later page
 
     @property
     def polygon(self) -> tuple[Point, ...]:

@@ -3,20 +3,28 @@
 import threading
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import cast
 
 from edgetab.backends.protocol import Backend
 from edgetab.errors import EdgetabError
 from edgetab.fasttab.model import FastTab
 from edgetab.files import StrPath
 from edgetab.modelfile import ModelFile
+from edgetab.pages.detector import Detector
+from edgetab.tablemaster.model import TableMaster
 from edgetab.text.ctc import Reading
 from edgetab.text.lines import Line
 from edgetab.text.ppocr import PPOCR, wrap_onnx
 from edgetab.text.quickread import QuickRead
 from edgetab.text.reader import cascade
 
-Model = TypeVar("Model")
+_CLASSES: dict[str, Callable[[ModelFile, Backend], object]] = {
+    "fasttab": FastTab,
+    "tablemaster": TableMaster,
+    "detector": Detector,
+    "quickread": QuickRead,
+    "ppocr": PPOCR,
+}
 STRUCTURE_FAMILIES = ("fasttab", "tablemaster")
 
 
@@ -26,33 +34,39 @@ class Toolkit:
     def __init__(self, backend: Backend, chosen: Sequence[ModelFile]) -> None:
         self.backend = backend
         self._files = {model.family: model for model in chosen}
-        self._families = frozenset(self._files)
-        self._loaded: dict[str, Any] = {}
+        self._has_own_reader = "ppocr" in self._files
+        self._loaded: dict[str, object] = {}
         self._lock = threading.Lock()
 
     def fasttab(self) -> FastTab:
-        return self._load("fasttab", FastTab)
+        return cast(FastTab, self.load("fasttab"))
+
+    def tablemaster(self) -> TableMaster:
+        return cast(TableMaster, self.load("tablemaster"))
+
+    def detector(self) -> Detector:
+        return cast(Detector, self.load("detector"))
+
+    def quickread(self) -> QuickRead:
+        return cast(QuickRead, self.load("quickread"))
 
     def read_lines(self, lines: Sequence[Line]) -> list[Reading]:
         """A recogniser that the user names reads every line, since QuickRead would mistake Cyrillic for Latin."""
 
         def thorough(lines: Sequence[Line]) -> list[Reading]:
-            return self._load("ppocr", PPOCR).read(lines)
+            return cast(PPOCR, self.load("ppocr")).read(lines)
 
-        if "ppocr" in self._families:
-            return thorough(lines)
-        return cascade(self._load("quickread", QuickRead).read, thorough)(lines)
+        return thorough(lines) if self._has_own_reader else cascade(self.quickread().read, thorough)(lines)
 
-    def _load(self, family: str, build: Callable[[ModelFile, Backend], Model]) -> Model:
+    def load(self, family: str) -> object:
         with self._lock:
             if family not in self._loaded:
                 try:
-                    self._loaded[family] = build(self._files.get(family) or ModelFile.open(family), self.backend)
+                    self._loaded[family] = _CLASSES[family](self._files.get(family) or ModelFile.open(family), self.backend)
                 except (LookupError, TypeError, ValueError) as error:
                     raise EdgetabError(f"This {family} model's manifest is damaged ({error!r}). Rebuild it.") from error
                 self._files.pop(family, None)  # the runtime has its own copy of the weights
-            model: Model = self._loaded[family]
-            return model
+            return self._loaded[family]
 
 
 def open_model(name: StrPath, families: Sequence[str]) -> ModelFile:

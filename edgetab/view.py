@@ -35,13 +35,19 @@ class Shift:
 class View:
     pixels: Pixels
     warps: tuple[Warp, ...] = ()  # the latest first
+    extent: tuple[float, float] = (np.inf, np.inf)  # the width and height of the caller's picture
+
+    @classmethod
+    def of(cls, pixels: Pixels, scale: float = 1.0) -> "View":
+        """`scale` is the picture's pixels for each of the caller's units."""
+        return cls(pixels, (Shift(scale=1 / scale),), (pixels.shape[1] / scale, len(pixels) / scale))
 
     @property
     def keeps_boxes(self) -> bool:
         return all(isinstance(warp, Shift) for warp in self.warps)
 
-    def then(self, pixels: Pixels, warp: Warp) -> "View":
-        return View(pixels, (warp, *self.warps))
+    def then(self, pixels: Pixels, *warps: Warp) -> "View":
+        return View(pixels, (*warps, *self.warps), self.extent)
 
     def crop(self, x0: int, y0: int, x1: int, y1: int) -> "View":
         return self.then(self.pixels[y0:y1, x0:x1], Shift(x0, y0))

@@ -12,6 +12,7 @@ from edgetab.fasttab.pooling import STRIDE, pooling_matrices
 from edgetab.modelfile import ModelFile, ShapeRange
 from export.tracing import check, noise, provenance, trace
 from training.fasttab.network import FastTab
+from training.fasttab.paper import PaperFastTab
 
 FONT_PX = 9.3
 GRID_OUTPUTS = ("row_logits", "col_logits", "lines", "pose", *SHARED_FEATURES)
@@ -28,7 +29,7 @@ class _TakesBytes(nn.Module):
         return tuple(self.network(patches.float()))
 
 
-def export(network: FastTab, checkpoint: Path) -> ModelFile:
+def export(network: FastTab | PaperFastTab, checkpoint: Path) -> ModelFile:
     grid = _TakesBytes(network.grid).eval()
     example, *trials = ({"patches": noise(1, height // 4, width // 4, 16)} for height, width in ((96, 160), (48, 320), (272, 112)))
     span_example, *span_trials = (_span_inputs(grid, inputs["patches"]) for inputs in (example, *trials))

@@ -1,6 +1,7 @@
 """Exports a PyTorch module as an ONNX graph, and proves the graph on sizes that it was not traced with."""
 
 import hashlib
+import inspect
 import logging
 import warnings
 from collections.abc import Mapping, Sequence
@@ -11,6 +12,7 @@ import torch
 from torch import Tensor, nn
 
 from edgetab.backends import choose_backend
+from edgetab.backends.protocol import STATE_IN
 from edgetab.backends.runner import Runner
 from edgetab.convert.compare import require_close
 from edgetab.files import read_bytes
@@ -23,13 +25,16 @@ Inputs = Mapping[str, Tensor]
 def trace(module: nn.Module, example: Inputs, outputs: Sequence[str], dims: Mapping[str, dict[int, object]]) -> GraphFiles:
     """`dims` gives the axes of each input that may vary."""
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
+    # Each of the module's parameters takes one input, except a starred one, which takes the rest.
+    named = sum(p.kind is not p.VAR_POSITIONAL for p in inspect.signature(module.forward).parameters.values())
+    axes = tuple(dims.get(name) for name in example)
     with warnings.catch_warnings(action="ignore"), torch.no_grad():
         program = torch.onnx.export(
             module.eval(),
             tuple(example.values()),
             input_names=list(example),
             output_names=list(outputs),
-            dynamic_shapes=tuple(dims.get(name) for name in example),
+            dynamic_shapes=(*axes[:named], *([axes[named:]] if axes[named:] else [])),
             opset_version=OPSET,
             verbose=False,
         )
@@ -45,9 +50,9 @@ def trace(module: nn.Module, example: Inputs, outputs: Sequence[str], dims: Mapp
 def check(model: ModelFile, graph: str, module: nn.Module, outputs: Sequence[str], trials: Sequence[Inputs]) -> None:
     with Runner(model, choose_backend("onnx"), (graph,)).lend() as sessions, torch.no_grad():
         for inputs in trials:
-            found = sessions.run(graph, **{name: value.numpy() for name, value in inputs.items()})
+            found = sessions.run(graph, **{name: value.numpy() for name, value in inputs.items() if not name.startswith(STATE_IN)})
             results = module.eval()(*inputs.values())
-            wanted = zip(outputs, results if isinstance(results, tuple) else [results], strict=True)
+            wanted = zip(outputs, results if isinstance(results, tuple) else [results], strict=False)
             require_close(graph, {name: np.asarray(value) for name, value in wanted}, found)
 
 

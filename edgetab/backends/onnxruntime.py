@@ -36,6 +36,7 @@ def _open(graph: bytes, options: ort.SessionOptions) -> ort.InferenceSession:
 
 class _Backend:
     name = "onnxruntime"
+    description = f"ONNX Runtime {ort.__version__}"
     compiles_per_shape = False
 
     def __init__(self, threads: int) -> None:

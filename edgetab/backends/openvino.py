@@ -31,6 +31,7 @@ def read_graph(core: ov.Core, files: GraphFiles) -> ov.Model:
 
 class _Backend:
     name = "openvino"
+    description = f"OpenVINO {ov.get_version().partition('-')[0]}"
     compiles_per_shape = True
 
     def __init__(self, threads: int) -> None:

@@ -37,6 +37,7 @@ class Graph(Protocol):
 
 class Backend(Protocol):
     name: str
+    description: str  # its version, and the device
     compiles_per_shape: bool  # whether callers should pad their inputs to a few sizes
 
     def load(self, model: ModelFile, graph: str) -> Graph: ...

@@ -42,7 +42,7 @@ def quantise_graph(graph: bytes, feeds: Sequence[Feed]) -> bytes:
                 per_channel=True,
                 reduce_range=True,  # 8-bit weights overflow on CPUs without VNNI
                 activation_type=quantization.QuantType.QUInt8,
-                extra_options={"AddQDQPairToWeight": True, "QuantizeBias": False},
+                extra_options={"AddQDQPairToWeight": True, "QuantizeBias": False, "QDQKeepRemovableActivations": True},
             )
         finally:
             logging.root.removeHandler(quiet)

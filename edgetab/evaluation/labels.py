@@ -47,6 +47,10 @@ def read_labels(source: Path) -> list[Label]:
     return labels
 
 
+def has_labels(source: Path) -> bool:
+    return not source.is_dir() or any(path.suffix in (".jsonl", ".xml") for path in source.rglob("*"))
+
+
 def table_spans(table: Table) -> Array:
     spans = [(cell.row, cell.col, cell.row + cell.rowspan, cell.col + cell.colspan) for cell in table.cells]
     return np.array(spans, int).reshape(-1, 4)

@@ -7,7 +7,7 @@ from edgetab.backends.protocol import Backend
 from edgetab.backends.runner import Runner, Sessions
 from edgetab.fasttab.boundaries import Boundaries, doubt, find_boundaries
 from edgetab.fasttab.look import Look, mean_logits, take_look
-from edgetab.fasttab.merging import IN_HEADER, JOINS_LEFT, JOINS_UP, header_depth, merge
+from edgetab.fasttab.merging import HAS_TEXT, IN_HEADER, JOINS_LEFT, JOINS_UP, header_depth, merge
 from edgetab.fasttab.pooling import STRIDE, pooling_matrices
 from edgetab.fasttab.prepare import prepare, round_up
 from edgetab.fasttab.tiles import Stretch
@@ -77,6 +77,7 @@ def _layout(look: Look, rows: Boundaries, cols: Boundaries, slots: Array) -> Lay
         ys=to_survey(rows.positions, 0),
         xs=to_survey(cols.positions, 1),
         spans=spans,
+        has_text=slots[row, col, HAS_TEXT] > 0,
         header_rows=header_depth(slots, spans),
         cell_confidences=np.exp(-cell_doubts),
         confidence=float(np.exp(-row_totals[-1] - col_totals[-1] - join_doubts.sum())),

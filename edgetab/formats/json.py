@@ -38,7 +38,7 @@ def _render(table: Table) -> str:
     head = {name: getattr(table, name) for name in _TABLE_FIELDS}
     head["outside_words"] = [word._asdict() for word in table.outside_words]
     cells = (
-        {name: getattr(cell, name) for name in _CELL_FIELDS} | ({"polygon": cell.outline} if cell.outline else {})
+        {name: getattr(cell, name) for name in _CELL_FIELDS} | {name: value for name, value in (("polygon", cell.outline), ("page", cell.page)) if value}
         for cell in table.cells
     )
     return f' {encode(head)[:-1]}, "cells": [\n  ' + ",\n  ".join(map(encode, cells)) + "\n ]}"
@@ -57,7 +57,8 @@ def _table(data: dict[str, Any]) -> Table:
 def _cell(data: dict[str, Any]) -> Cell:
     place = _whole(data["row"], 0), _whole(data["col"], 0), _whole(data["rowspan"], 1), _whole(data["colspan"], 1)
     outline = tuple((_real(x), _real(y)) for x, y in data["polygon"]) if "polygon" in data else None
-    return Cell(*place, _box(data["bbox"]), _text(data["text"]), _real(data["confidence"]), outline)
+    page = _whole(data["page"], 1) if "page" in data else None
+    return Cell(*place, _box(data["bbox"]), _text(data["text"]), _real(data["confidence"]), outline, page)
 
 
 def _check_grid(table: Table) -> None:

@@ -17,13 +17,13 @@ def _render(table: Table, repeat: Repeat) -> str:
     """Stacked header rows are joined, so that each column keeps all its headings."""
     head = table.to_rows("both" if table.header_rows > 1 else repeat)[: table.header_rows]
     names = [" / ".join(text for text, _ in groupby(row[col] for row in head) if text) for col in range(table.n_cols)]
-    rows = [[_escape(text) for text in row] for row in (names, *table.to_rows(repeat)[table.header_rows :])]
+    rows = [[escape(text) for text in row] for row in (names, *table.to_rows(repeat)[table.header_rows :])]
     widths = [min(max(3, *map(len, column)), 40) for column in zip(*rows, strict=True)]
     rows.insert(1, ["-" * width for width in widths])
     return "".join(f"| {' | '.join(map(str.ljust, row, widths))} |\n" for row in rows)
 
 
-def _escape(text: str) -> str:
+def escape(text: str) -> str:
     text = _MARKUP.sub(r"\\\g<0>", text)
     if text.count("$") > 1:  # a pair would set what lies between as a formula
         text = text.replace("$", r"\$")

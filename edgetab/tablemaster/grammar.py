@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 from edgetab.tablemaster.vocabulary import Role
 
-_CELL_STARTS = frozenset({Role.CELL, Role.EMPTY_CELL, Role.OPEN_CELL})
+CELL_STARTS = frozenset({Role.CELL, Role.EMPTY_CELL, Role.OPEN_CELL})
 _SPANS = frozenset({Role.ROWSPAN, Role.COLSPAN})
-_IN_ROW = _CELL_STARTS | {Role.CLOSE_ROW}
+_IN_ROW = CELL_STARTS | {Role.CLOSE_ROW}
 _FOLLOWERS = {
     Role.START: {Role.OPEN_HEAD, Role.OPEN_BODY},
     Role.OPEN_HEAD: {Role.OPEN_ROW},
@@ -60,7 +60,7 @@ class Cursor(NamedTuple):
 
     def after(self, role: Role, span: int) -> "Cursor":
         _, in_head, row, col, cell_col, rowspan, colspan, taken_until = self
-        if role in _CELL_STARTS:
+        if role in CELL_STARTS:
             cell_col, rowspan, colspan = col, 0, 0
         elif role is Role.ROWSPAN:
             col, rowspan = cell_col, span

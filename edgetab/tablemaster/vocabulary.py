@@ -56,6 +56,7 @@ _ROLES = {
     ">": Role.END_SPANS,
     "</td>": Role.CLOSE_CELL,
 }
+BOXED = frozenset({Role.CELL, Role.OPEN_CELL})  # the tokens that come with a box
 REQUIRED_TOKENS = ("<SOS>", "<EOS>", "<tbody>", "</tbody>", "<tr>", "</tr>", "<td></td>")
 
 

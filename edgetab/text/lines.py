@@ -45,7 +45,8 @@ class _Patch:
         return _Patch(strength, inked, np.zeros_like(strength), self.origin)
 
 
-def cut_passages(picture: Survey, layout: Layout) -> list[Passage]:
+def cut_passages(picture: Survey, layout: Layout, only: set[int] | None = None) -> list[Passage]:
+    """The text of every cell and of what lies outside the grid, or of `only` some cells."""
     scale = min(1.0, LARGEST_EM / picture.font_px)
     grey, em = picture.grey, picture.font_px * scale
     if scale < 1:
@@ -55,6 +56,8 @@ def cut_passages(picture: Survey, layout: Layout) -> list[Passage]:
     ink = find_ink(grey, marks, cell_boxes, em)
     passages = []
     for cell, patch in _patches(ink, marks, layout, scale, em):
+        if only is not None and cell not in only:
+            continue
         is_turnable = cell != OUTSIDE and _may_be_turned(patch.inked, em)
         ways = [patch, patch.turned(-1), patch.turned(1)] if is_turnable else [patch]
         if candidates := [lines for way in ways if (lines := _cut_lines(way, em, scale))]:
@@ -80,7 +83,7 @@ def _patches(ink: Ink, marks: Pixels, layout: Layout, scale: float, em: float) -
     owners = layout.owners()[rows, cols]
     owners[centres[:, 1] < ys[0] - 0.1 * em], owners[centres[:, 1] > ys[-1] + 0.1 * em] = n_cells, n_cells + 1
     is_marked = np.zeros(len(boxes), bool)
-    is_marked[labels[marks > 0]] = True
+    is_marked[labels[cv2.dilate(marks, np.ones((1, int(em) | 1), np.uint8)) > 0]] = True
     off_edge = np.minimum(np.abs(centres[:, 0] - xs[cols]), np.abs(centres[:, 0] - xs[cols + 1]))
     is_rule = (sizes[:, 0] <= 0.2 * em + 1) & ((sizes[:, 1] > 1.5 * em) | ((off_edge < 0.15 * em + 1) & ~is_marked))
     owners[is_rule | (sizes[:, 0] == 0)] = -1

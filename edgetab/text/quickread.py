@@ -5,6 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from edgetab.arrays import Array
 from edgetab.backends.protocol import Backend
 from edgetab.backends.runner import Runner
 from edgetab.fasttab.prepare import round_up
@@ -13,12 +14,15 @@ from edgetab.text import ctc, strip
 from edgetab.text.lines import Line
 
 CONTEXT_PX = 48  # how far the network sees to each side
+ECHO = 0.97
+_NARROW = "Iiljtfr1"
 
 
 class QuickRead:
     def __init__(self, model: ModelFile, backend: Backend) -> None:
         self._alphabet = model.settings["alphabet"]
         self._kinds = ctc.kinds_of(self._alphabet)
+        self._is_wide = np.array([char.isalnum() and char.isascii() and char not in _NARROW for char in self._alphabet])
         self._window = model.shapes["read"]["strip"][2][3] - 2 * CONTEXT_PX
         self._runner = Runner(model, backend, ("read",))
 
@@ -38,7 +42,16 @@ class QuickRead:
                 own = slice(CONTEXT_PX // strip.FRAME_PX, (part.shape[1] - CONTEXT_PX) // strip.FRAME_PX)
                 found.append([np.array(outputs[name])[0, own] for name in ("classes", "chances")])
         classes, chances = map(np.concatenate, zip(*found, strict=True))
+        self._close_echoes(classes, chances)
         edges = strip.frame_edges(fitted)
         worst = np.maximum.reduceat(ctc.doubts(classes, chances, self._kinds), edges[:-1]).tolist()
         texts = (ctc.spell(classes[start:end, 0], self._alphabet) for start, end in pairwise(edges))
         return [ctc.Reading(text, 1 - doubt) for text, doubt in zip(texts, worst, strict=True)]
+
+    def _close_echoes(self, classes: Array, chances: Array) -> None:
+        """A letter seen twice with one blank frame between is one letter, since two would not fit there."""
+        best = classes[:, 0]
+        gaps = np.flatnonzero((best[1:-1] == 0) & (best[:-2] == best[2:]) & self._is_wide[best[2:]]) + 1
+        gaps = gaps[np.minimum(chances[gaps - 1, 0], chances[gaps + 1, 0]) < ECHO]
+        for frames in (gaps - 1, gaps, gaps + 1):
+            classes[frames] = np.where(classes[frames] == 0, best[gaps - 1, None], classes[frames])

@@ -27,14 +27,17 @@ class CellTexts:
     outside: list[Word]  # in the survey's pixels
 
 
-def read_cells(picture: Survey, layout: Layout, read: ReadLines) -> CellTexts:
-    passages = cut_passages(picture, layout)
-    results = iter(read([line for passage in passages for lines in passage.candidates for line in lines]))
-    texts = CellTexts({}, [])
-    for passage in passages:
-        ways = [list(islice(results, len(lines))) for lines in passage.candidates]
+def read_cells(picture: Survey, layout: Layout, read: ReadLines, only: set[int] | None = None) -> CellTexts:
+    passages = cut_passages(picture, layout, only)
+    upright = _read_each([passage.candidates[0] for passage in passages], read)
+    doubted = [n for n, passage in enumerate(passages) if len(passage.candidates) > 1 and _is_doubtful(upright[n])]
+    turned = iter(_read_each([lines for n in doubted for lines in passages[n].candidates[1:]], read))
+    for n in doubted:
         # The upright reading has a head start, since a turned one can pass for a short word.
-        readings = max(ways, key=lambda way: _merit(way) * (1.5 if way is ways[0] else 1))
+        if _merit(best := max(islice(turned, len(passages[n].candidates) - 1), key=_merit)) > 1.5 * _merit(upright[n]):
+            upright[n] = best
+    texts = CellTexts({}, [])
+    for passage, readings in zip(passages, upright, strict=True):
         lines = [_LEADER.sub("", _MINUS.sub("-", reading.text)) for reading in readings]
         if passage.cell == OUTSIDE:
             texts.outside.extend(Word(line.box, text) for line, text in zip(passage.candidates[0], lines, strict=True) if text)
@@ -52,6 +55,16 @@ def cascade(quick: ReadLines, thorough: ReadLines) -> ReadLines:
         return readings
 
     return read
+
+
+def _read_each(passages: list[list[Line]], read: ReadLines) -> list[list[Reading]]:
+    results = iter(read([line for lines in passages for line in lines]))
+    return [list(islice(results, len(lines))) for lines in passages]
+
+
+def _is_doubtful(readings: list[Reading]) -> bool:
+    """Turned text, read upright, comes out as scraps of a letter or two."""
+    return any(confidence < 0.9 or len(text) < 2 for text, confidence in readings)
 
 
 def _merit(readings: list[Reading]) -> float:

@@ -36,7 +36,7 @@ def pages(archives: Sequence[Path], tables: Iterator[LabelledTable], rnd: Random
         if kind in ("real", "pasted"):
             page = real_page() if kind == "real" else _paste(real_page(), next(tables), rnd)
         else:
-            page = _compose(tables, rnd) if kind == "composed" else _alone(next(tables), kind == "full", rnd)
+            page = compose(tables, rnd) if kind == "composed" else _alone(next(tables), kind == "full", rnd)
         yield _sample(*page, rnd)
 
 
@@ -73,7 +73,7 @@ def _paste(page: Page, table: LabelledTable, rnd: Random) -> Page:
     return grey, np.vstack([boxes, box + np.array([x, y, x, y])])
 
 
-def _compose(tables: Iterator[LabelledTable], rnd: Random) -> Page:
+def compose(tables: Iterator[LabelledTable], rnd: Random) -> Page:
     """Paragraphs, headings and tables, down one or two columns."""
     width, height = (round(_EM * rnd.uniform(*ems)) for ems in ((52, 75), (75, 95)))
     grey, boxes = np.full((height, width), 255, np.uint8), []

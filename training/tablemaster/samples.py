@@ -8,7 +8,9 @@ import cv2
 import numpy as np
 
 from edgetab.tablemaster.canvas import SIDE, trimmed_canvas
+from edgetab.tablemaster.decoding import MAX_TOKENS
 from edgetab.tablemaster.grammar import Cursor
+from edgetab.tablemaster.spelling import spell
 from edgetab.tablemaster.vocabulary import Vocabulary
 from training.batching import Sample
 from training.labelled import LabelledTable, as_drawn
@@ -16,7 +18,6 @@ from training.render.damage import relight
 from training.tablemaster.counter import MAX_LINES
 from training.targets import content_runs, content_target
 
-MAX_TOKENS = 500
 LEAST_FONT_PX = 4.5
 VOCABULARY = Vocabulary()
 
@@ -40,21 +41,6 @@ def cut(table: LabelledTable, rnd: Random) -> LabelledTable:
     return replace(table, grey=grey, spans=spans, boxes=boxes - [x0, y0, x0, y0], header_rows=header_rows, drawn=None)
 
 
-def spell(table: LabelledTable) -> tuple[list[str], list[int]]:
-    """The table's tokens, and the place of each cell's first token."""
-    tokens, places, current = ["<SOS>", "<thead>" if table.header_rows else "<tbody>", "<tr>"], [], 0
-    for (row, col, end_row, end_col), box in zip(table.spans.tolist(), table.boxes, strict=True):
-        while current < row:
-            current += 1
-            tokens += ["</tr>", *["</thead>", "<tbody>"] * (current == table.header_rows), "<tr>"]
-        places.append(len(tokens))
-        if spans := [f' {name}span="{n}"' for name, n in (("row", end_row - row), ("col", end_col - col)) if n > 1]:
-            tokens += ["<td", *spans, ">", "</td>"]
-        else:
-            tokens.append("<eb></eb>" if np.isnan(box[0]) else "<td></td>")
-    return [*tokens, "</tr>", "</tbody>", "<EOS>"], places
-
-
 def make_sample(table: LabelledTable, rnd: Random) -> Sample | None:
     """None for a table that the model cannot see or spell."""
     table = cut(as_drawn(table), rnd)
@@ -64,7 +50,7 @@ def make_sample(table: LabelledTable, rnd: Random) -> Sample | None:
     canvas = trimmed_canvas(relight(cv2.resize(table.grey, None, fx=1, fy=stretch), rnd))
     table = table.moved(canvas.pixels[..., 0], (canvas.scale[0], canvas.scale[1] * stretch), (canvas.margin,) * 2)
     rows, cols = (content_runs(table.extents(axis), table.grey.shape[axis], inset=0.5) for axis in (0, 1))
-    tokens, places = spell(table)
+    tokens, places = spell(table.spans, ~np.isnan(table.boxes[:, 0]), table.header_rows or 0)
     is_spellable = len(tokens) <= MAX_TOKENS and table.spans.max() < MAX_LINES and not set(tokens) - set(VOCABULARY.ids)
     if rows is None or cols is None or table.font_px < LEAST_FONT_PX or not is_spellable:
         return None

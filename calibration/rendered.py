@@ -1,0 +1,29 @@
+"""Calibration pictures for those who have none: the renderer's tables, and pages composed from them."""
+
+from itertools import islice
+from random import Random
+
+import cv2
+
+from edgetab.convert.trials import Example
+from edgetab.evaluation.labels import Label
+from edgetab.survey import resize
+from training.detector.samples import compose
+from training.labelled import LabelledTable
+from training.render import random_tables
+from training.render.damage import relight
+
+
+def rendered_examples(family: str, count: int) -> list[Example]:
+    rnd = Random(0)
+    tables = random_tables(rnd)
+    if family == "detector":
+        return [Example(relight(compose(tables, rnd)[0], rnd)) for _ in range(count // 3 + 1)]
+    return [_example(table, rnd) for table in islice(tables, count)]
+
+
+def _example(table: LabelledTable, rnd: Random) -> Example:
+    scale = min(rnd.uniform(8, 20) / table.font_px, 1)
+    grey = relight(resize(table.grey, *(round(side * scale) for side in table.grey.shape[::-1])), rnd)
+    label = Label("rendered", lambda: cv2.imencode(".png", grey)[1].tobytes(), table.spans, None, table.boxes * scale, table.header_rows)
+    return Example(grey, label)

@@ -1,0 +1,39 @@
+"""Builds a TensorRT engine. It is tied to this TensorRT version and, except with TensorRT-RTX, to this kind of GPU."""
+
+import argparse
+from collections.abc import Sequence
+from pathlib import Path
+
+from edgetab.cli.options import positive
+from edgetab.errors import needs_extra
+from edgetab.gpu.building import build_engine, limit_tiles
+from edgetab.gpu.library import load_library
+from edgetab.modelfile import ModelFile
+
+CALIBRATION_PICTURES = 300
+
+
+def main(argv: Sequence[str]) -> int:
+    parser = argparse.ArgumentParser("edgetab build-engine", description=__doc__)
+    parser.add_argument("--model", default="fasttab", help="fasttab (default), tablemaster, or an ONNX model file")
+    parser.add_argument("-o", "--out", type=Path, help="default: fasttab.engine or tablemaster.engine")
+    parser.add_argument("--precision", choices=["fp32", "fp16", "int8"], default="fp16")
+    parser.add_argument("--calibration", type=Path, metavar="FOLDER", help="your pictures, for INT8's ranges (default: the model's own)")
+    parser.add_argument(
+        "--max-size", type=positive, nargs=2, metavar=("HEIGHT", "WIDTH"),
+        help="FastTab's largest tile, with text scaled to 9 px (default: 1280 2048); larger tables are read in tiles",
+    )  # fmt: skip
+    args = parser.parse_args(argv)
+    if args.calibration and args.precision != "int8":
+        parser.error("--calibration goes with --precision int8")
+    library, model = load_library(), ModelFile.open(args.model)
+    if args.calibration:
+        with needs_extra("convert", "Calibration"):
+            from edgetab.convert.quantise import quantise
+            from edgetab.convert.trials import read_examples
+
+        model = quantise(model, read_examples([args.calibration], CALIBRATION_PICTURES))
+    out = args.out or Path(f"{model.family}.engine")
+    build_engine(limit_tiles(model, *args.max_size) if args.max_size else model, args.precision).save(out)
+    print(f"Wrote {out}: {model.family} in {args.precision}, for {library.name}.")
+    return 0

@@ -1,0 +1,1 @@
+"""TensorRT and CUDA: building engines, caching them, and device memory."""

@@ -1,0 +1,28 @@
+"""A layout, together with the picture that it lies on."""
+
+from dataclasses import dataclass
+
+from edgetab.fasttab.model import FastTab
+from edgetab.layout import Layout
+from edgetab.survey import Survey, survey
+from edgetab.view import Shift, View
+
+
+@dataclass(frozen=True)
+class Sighting:
+    view: View  # of the survey's pixels
+    picture: Survey
+    layout: Layout
+
+    @property
+    def is_prose(self) -> bool:
+        return len(self.layout.xs) == 2 and self.layout.pose.prose > 1
+
+
+def sight(fasttab: FastTab, view: View) -> Sighting | None:
+    """None if the picture is blank, or shows neither text nor a grid."""
+    if (picture := survey(view.pixels)) is None or (layout := fasttab.find_layout(picture)) is None:
+        return None
+    if not layout.line_mask.patches.any() and (len(layout.spans) == 1 or layout.cell_confidences.mean() < 0.5):
+        return None
+    return Sighting(view.then(picture.grey, Shift(*picture.origin)), picture, layout)

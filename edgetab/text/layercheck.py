@@ -1,0 +1,41 @@
+"""Tells a sound text layer from one whose codes are not the letters shown, as a font with no Unicode map gives."""
+
+import re
+from difflib import SequenceMatcher
+
+import numpy as np
+
+from edgetab.survey import Survey
+from edgetab.text.lines import Line
+from edgetab.text.reader import ReadLines
+from edgetab.text.symbols import UNKNOWN
+from edgetab.text.words import Words
+from edgetab.view import bounds
+
+_MEANINGLESS = re.compile("[\x00-\x1f\x7f-\x9f\ue000-\uf8ff\ufffd]")
+_SPOT_CHECKS = 6
+
+
+def is_meaningless(text: str) -> bool:
+    return bool(_MEANINGLESS.search(text))
+
+
+def is_sound(words: Words, picture: Survey, read: ReadLines) -> bool:
+    """Reads a few of the words from the picture. `words` are in the survey's pixels."""
+    if not words.texts or sum(map(is_meaningless, words.texts)) > 0.3 * len(words.texts):
+        return False
+    boxes = (bounds(words.quads) + np.array([-1, -1, 2, 2])).astype(int).clip(0)
+    latin = [n for n, text in enumerate(words.texts) if len(text) > 2 and max(text) < "\u0250"]
+    chosen, lines = [], []
+    for n in latin[:: len(latin) // _SPOT_CHECKS + 1]:
+        x0, y0, x1, y1 = boxes[n].tolist()
+        crop = picture.grey[y0:y1, x0:x1]
+        if crop.size and len(crop) < min(2 * picture.font_px, crop.shape[1]) and np.median(crop) > 140:
+            chosen.append(words.texts[n])
+            lines.append(Line(crop.max() - crop, picture.font_px, (x0, y0, x1, y1)))
+    agreements = [
+        SequenceMatcher(None, text, reading.text).ratio()
+        for text, reading in zip(chosen, read(lines), strict=True)
+        if reading.confidence > 0.5 or reading.text.count(UNKNOWN) > len(reading.text) / 2
+    ]
+    return len(agreements) < 3 or max(agreements) > 0.6
