@@ -7,7 +7,7 @@ import cv2
 
 from edgetab.convert.trials import Example
 from edgetab.evaluation.labels import Label
-from edgetab.survey import resize
+from edgetab.survey import scaled
 from training.detector.samples import compose
 from training.labelled import LabelledTable
 from training.render import random_tables
@@ -24,6 +24,6 @@ def rendered_examples(family: str, count: int) -> list[Example]:
 
 def _example(table: LabelledTable, rnd: Random) -> Example:
     scale = min(rnd.uniform(8, 20) / table.font_px, 1)
-    grey = relight(resize(table.grey, *(round(side * scale) for side in table.grey.shape[::-1])), rnd)
+    grey = relight(scaled(table.grey, scale), rnd)
     label = Label("rendered", lambda: cv2.imencode(".png", grey)[1].tobytes(), table.spans, None, table.boxes * scale, table.header_rows)
     return Example(grey, label)

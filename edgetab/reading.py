@@ -10,7 +10,7 @@ from edgetab.sighting import Sighting
 from edgetab.table import Cell, Table, Word
 from edgetab.tablemaster.model import TableMaster
 from edgetab.text.ctc import Reading
-from edgetab.text.layercheck import is_meaningless, is_sound
+from edgetab.text.layercheck import cells_left_out, is_meaningless, is_sound
 from edgetab.text.reader import CellTexts, ReadLines, read_cells
 from edgetab.text.words import Words, match_words
 from edgetab.toolkit import Toolkit
@@ -43,13 +43,12 @@ def word_texts(seen: Sighting, words: Words) -> CellTexts:
 
 def layer_texts(tools: Toolkit, seen: Sighting, words: Words) -> CellTexts | None:
     """From a page's text layer, or None if that is not sound. Cells whose text it lacks are read from the picture."""
-    quads = seen.view.from_caller(words.quads)
-    within = np.flatnonzero(((quads.mean(1) > -2) & (quads.mean(1) < np.add(seen.picture.grey.shape[::-1], 2))).all(1))
-    if not is_sound(Words(quads, words.texts).take(within), seen.picture, tools.quickread().read):
+    placed = Words(seen.view.from_caller(words.quads), words.texts)
+    if not is_sound(placed.take(within := placed.within(seen.picture.grey.shape)), seen.picture, tools.quickread().read):
         return None
     texts = word_texts(seen, words.take(within))
-    lacking = set(np.flatnonzero(seen.layout.has_text).tolist()) - texts.readings.keys()
-    if lacking := lacking | {cell for cell, reading in texts.readings.items() if is_meaningless(reading.text)}:
+    garbled = {cell for cell, reading in texts.readings.items() if is_meaningless(reading.text)}
+    if lacking := garbled | (cells_left_out(placed.take(within), seen.layout) - texts.readings.keys()):
         texts.readings.update(ocr_texts(seen, tools.read_lines, lacking).readings)
     return texts
 

@@ -69,7 +69,7 @@ class Recognizer:
         """
         own_words, pixels = None if words is None else parse_words(words), load_image(image)
         grey = to_grey(pixels)
-        seen = sight_upright(self.tools.fasttab(), View.of(grey))
+        seen = sight_upright(self.tools, View.of(grey))
         if seen is None or seen.is_prose:
             table = Table(outside_words=as_words(own_words) if own_words else [])
         else:
@@ -140,7 +140,7 @@ class Recognizer:
 
     def _read_page(self, page: Page, text: bool) -> list[Table] | None:
         grey, tables = to_grey(page.pixels), []
-        for seen in find_tables(self.tools, View.of(grey, page.scale), is_picture=page.read_words is None):
+        for seen in find_tables(self.tools, View.of(grey, page.scale), page.read_words):
             seen, texts = self._with_own_layout(seen, page.pixels, whole=False), None
             if text and page.read_words is None:
                 texts = ocr_texts(seen, self.tools.read_lines)

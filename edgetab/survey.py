@@ -39,6 +39,10 @@ def resize(grey: Pixels, width: int, height: int) -> Pixels:
     return cv2.resize(grey, (width, height), interpolation=cv2.INTER_LINEAR if is_gentle else cv2.INTER_AREA)
 
 
+def scaled(grey: Pixels, scale: float) -> Pixels:
+    return grey if scale == 1 else resize(grey, *(max(1, round(side * scale)) for side in grey.shape[::-1]))
+
+
 def grey_levels(grey: Pixels, shares: list[float]) -> list[int]:
     """The level below which each share of the pixels lies."""
     step = 1 + int((grey.size / 20_000) ** 0.5)

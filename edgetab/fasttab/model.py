@@ -5,9 +5,9 @@ import numpy as np
 from edgetab.arrays import Array
 from edgetab.backends.protocol import Backend
 from edgetab.backends.runner import Runner, Sessions
-from edgetab.fasttab.boundaries import Boundaries, doubt, find_boundaries
+from edgetab.fasttab.boundaries import Boundaries, doubt, find_boundaries, with_rules
 from edgetab.fasttab.look import Look, mean_logits, take_look
-from edgetab.fasttab.merging import HAS_TEXT, IN_HEADER, JOINS_LEFT, JOINS_UP, header_depth, merge
+from edgetab.fasttab.merging import HAS_TEXT, IN_HEADER, JOINS_LEFT, JOINS_UP, drop_hollow_lines, header_depth, merge
 from edgetab.fasttab.pooling import STRIDE, pooling_matrices
 from edgetab.fasttab.prepare import prepare, round_up
 from edgetab.fasttab.tiles import Stretch
@@ -31,13 +31,21 @@ class FastTab:
         with self._runner.lend() as sessions:
             look = self._look(sessions, picture, 1.0)
             rows, cols = map(find_boundaries, look.logits)
-            if rows.doubts.sum() + cols.doubts.sum() > SECOND_LOOK_DOUBT and len(look.tiles) == 1:
-                looks = [look, *(self._look(sessions, picture, scale) for scale in SECOND_LOOK_SCALES)]
+            if rows.doubts.sum() + cols.doubts.sum() > SECOND_LOOK_DOUBT:
+                scales = SECOND_LOOK_SCALES if len(look.tiles) == 1 else ()
+                looks = [look, *(self._look(sessions, picture, scale) for scale in scales)]
                 look = looks[-1]
-                rows, cols = (find_boundaries(mean_logits(looks, axis)) for axis in (0, 1))
+                logits, ink = [mean_logits(looks, axis) for axis in (0, 1)], look.prepared.ink
+                rows, cols = map(find_boundaries, logits)
+                rows, cols = find_boundaries(with_rules(logits[0], ink, cols)), find_boundaries(with_rules(logits[1], ink.T, rows))
             if not len(rows.doubts) or not len(cols.doubts):
                 return None
-            return _layout(look, rows, cols, self._classify_slots(sessions, look, rows.positions, cols.positions))
+            slots = self._classify_slots(sessions, look, rows.positions, cols.positions)
+            solid = drop_hollow_lines(rows, slots, 0), drop_hollow_lines(cols, slots, 1)
+            if solid[0] is not rows or solid[1] is not cols:
+                rows, cols = solid
+                slots = self._classify_slots(sessions, look, rows.positions, cols.positions)
+            return _layout(look, rows, cols, slots)
 
     def _look(self, sessions: Sessions, picture: Survey, scale: float) -> Look:
         return take_look(sessions, prepare(picture, self._font_px * scale), self._largest_tile)

@@ -17,7 +17,8 @@ _SQUEEZE = 0.93  # how far a side may shrink to fit a smaller size
 
 @dataclass(frozen=True)
 class Prepared:
-    patches: Array  # 1 x height/4 x width/4 x 16, uint8, where 0 is paper
+    ink: Pixels  # 0 is paper
+    patches: Array  # the same, as 1 x height/4 x width/4 x 16
     scale: tuple[float, float]  # network pixels per survey pixel, in y and x
 
     def to_survey(self, positions: Array, axis: int) -> Array:
@@ -53,4 +54,4 @@ def prepare(picture: Survey, font_px: float) -> Prepared:
     below, right = height - rows - MARGIN, width - cols - MARGIN
     paper = grey_levels(small, [0.9])[0]
     ink = ~cv2.copyMakeBorder(small, MARGIN, below, MARGIN, right, cv2.BORDER_CONSTANT, value=paper)
-    return Prepared(to_patches(ink)[None], (rows / picture.grey.shape[0], cols / picture.grey.shape[1]))
+    return Prepared(ink, to_patches(ink)[None], (rows / picture.grey.shape[0], cols / picture.grey.shape[1]))

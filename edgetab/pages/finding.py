@@ -1,44 +1,65 @@
 """From a page to a sighting of each table on it. A picture that is just one table is taken whole."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
 from edgetab.pages.detector import Region
-from edgetab.pages.straighten import flatten, sight_upright
-from edgetab.sighting import Sighting
-from edgetab.survey import survey
+from edgetab.pages.straighten import flatten_page, sight_upright
+from edgetab.pages.warps import quarter_turns
+from edgetab.sighting import Sighting, sight
+from edgetab.survey import Survey, survey
+from edgetab.text.words import Words
 from edgetab.toolkit import Toolkit
 from edgetab.view import View
 
-CROP_SHARE = 0.7  # of the inked area; a table that covers more has the picture to itself
+WHOLE_SHARE, MOST_SHARE = 0.85, 0.4  # of the inked area
 
 
-def find_tables(tools: Toolkit, view: View, is_picture: bool) -> Iterator[Sighting]:
-    """A picture may be a crop or be crooked. A page that was set by a program is neither."""
-    if not is_picture:
-        yield from _sight_regions(tools, view, tools.detector().find_tables(view.pixels))
-        return
+def find_tables(tools: Toolkit, view: View, read_words: Callable[[], Words] | None) -> Iterator[Sighting]:
+    """`read_words` gives the page's text layer, if it has one."""
+    found = _on_typeset_page(tools, view, read_words) if read_words else _in_picture(tools, view)
+    return (seen for seen in found if seen and not seen.is_prose and len(seen.layout.spans) > 1)
+
+
+def _on_typeset_page(tools: Toolkit, view: View, read_words: Callable[[], Words]) -> Iterator[Sighting | None]:
+    """Its words say which way up a table is. They run askew, or are absent, only if the page is really a scan."""
+    for region in tools.detector().find_tables(view.pixels):
+        crop, words = view.crop(*region), read_words()
+        inside = Words(crop.from_caller(words.quads), words.texts).within(crop.pixels.shape)
+        seen = sight(tools.fasttab(), quarter_turns(crop, words.take(inside).quarter_turns())) if len(inside) else None
+        yield seen if seen and seen.layout.pose.crooked < 0 else sight_upright(tools, crop)
+
+
+def _in_picture(tools: Toolkit, view: View) -> Iterator[Sighting | None]:
     if (picture := survey(view.pixels)) is None:
         return
-    regions = tools.detector().find_tables(view.pixels)
-    is_crop = len(regions) == 1 and regions[0].area > CROP_SHARE * picture.grey.size
-    if not is_crop and (flat := flatten(view)) is not view:
-        view, regions = flat, tools.detector().find_tables(flat.pixels)
-        is_crop = len(regions) == 1 and regions[0].area > CROP_SHARE * flat.pixels.size
-    if regions and not is_crop:
-        yield from _sight_regions(tools, view, regions)
-    elif (seen := sight_upright(tools.fasttab(), view)) and not seen.is_prose and (is_crop or _is_plainly_a_table(seen)):
-        yield seen
+    page, regions = view, tools.detector().find_tables(view.pixels)
+    if _share(regions, picture) < WHOLE_SHARE and (page := flatten_page(view)) is not view:
+        picture, regions = survey(page.pixels) or picture, tools.detector().find_tables(page.pixels)
+    if (share := _share(regions, picture)) >= WHOLE_SHARE:
+        yield sight_upright(tools, page)
+    elif not regions:  # a very small table, or one so large that its print shrank to grey
+        seen = sight_upright(tools, page)
+        yield seen if seen and min(len(seen.layout.ys), len(seen.layout.xs)) > 2 and _sureness(seen) > 0.8 else None
+    elif len(regions) == 1 and share > MOST_SHARE:
+        yield _widest(tools, page, regions[0])
+    else:
+        yield from (sight_upright(tools, page.crop(*region)) for region in regions)
 
 
-def _sight_regions(tools: Toolkit, view: View, regions: list[Region]) -> Iterator[Sighting]:
-    for region in regions:
-        if (seen := sight_upright(tools.fasttab(), view.crop(*region))) and not seen.is_prose and len(seen.layout.spans) > 1:
-            yield seen
+def _share(regions: list[Region], picture: Survey) -> float:
+    """How much of the inked area is one table."""
+    return regions[0].area / picture.grey.size if len(regions) == 1 else 0
 
 
-def _is_plainly_a_table(seen: Sighting) -> bool:
-    """For a picture in which the detector saw nothing: a very small table, or one whose print shrank to grey."""
-    layout = seen.layout
-    return min(len(layout.ys), len(layout.xs)) > 2 and bool(np.mean(layout.cell_confidences) > 0.85)
+def _widest(tools: Toolkit, page: View, region: Region) -> Sighting | None:
+    """What lies beside a table that fills most of a picture is more of its columns, if the rows carry on there."""
+    seen = sight_upright(tools, page.crop(*region))
+    wide = sight_upright(tools, page.crop(0, region.y0, page.pixels.shape[1], region.y1))
+    is_more = seen and wide and abs(len(wide.layout.ys) - len(seen.layout.ys)) < 2 and _sureness(wide) > _sureness(seen) - 0.2
+    return wide if is_more or seen is None else seen
+
+
+def _sureness(seen: Sighting) -> float:
+    return float(np.mean(seen.layout.cell_confidences))

@@ -4,9 +4,8 @@ Straight rows and columns pile their ink into sharp peaks when it is summed alon
 the warp that sharpens those peaks most, and keeps it only if the gain is too large to be chance.
 """
 
-from collections.abc import Callable
-from dataclasses import dataclass
 from itertools import product
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -14,54 +13,59 @@ from numpy.polynomial.polynomial import polyint, polyvander
 
 from edgetab.arrays import Array, Pixels
 from edgetab.pages.warps import Bend, Turn
-from edgetab.survey import grey_levels, resize
-from edgetab.view import Warp
+from edgetab.survey import grey_levels, scaled
 
-_SIDE, _POINTS = 900, 9000
+_SIDE, _POINTS = 1100, 9000
 _LEAST_GAIN = 1.06
 _ROW_DEGREE, _FAN_DEGREE = 4, 3
+_MOST_FAN = 0.25
 
 
-@dataclass(frozen=True)
-class Distortion:
-    warps: list[Warp]  # outermost first
-    ink: Array  # points around all the ink, in the picture's pixels
-    font_px: float
+class Cloud(NamedTuple):
+    """A picture's ink as points, in its own pixels."""
+
+    points: Array  # a random sample
+    outline: Array  # around all of it
+    grain: float  # the size of the pixels in which they were found
 
 
-def find_distortion(grey: Pixels, font_px: Callable[[Turn], float]) -> Distortion | None:
-    """None if the picture is straight, or a quarter turn from it. `font_px` measures the text once it is turned."""
-    points, hull, pixel = _ink_points(grey)
-    if len(points) < 50:
-        return None
-    turn = _best_turn(points, pixel)
-    em, upright = font_px(turn), turn.inward(points)
-    bin_px = max(pixel, em / 6)
-    warps: list[Warp] = [turn]
-    for fit in (_bend_rows, _bend_columns):
-        if bend := fit(upright, em, bin_px):
-            warps.append(bend)
-            upright = bend.inward(upright)
-    nearest_quarter = Turn(round(turn.radians / (np.pi / 2)) * np.pi / 2, turn.centre).inward(points)
-    is_moved = np.ptp(upright - nearest_quarter, axis=0).max() > 0.3 * em
-    gain = max(_sharpness(upright[:, axis], bin_px) / _sharpness(nearest_quarter[:, axis], bin_px) for axis in (0, 1))
-    return Distortion(warps, hull, em) if is_moved and gain > _LEAST_GAIN else None
-
-
-def _ink_points(grey: Pixels) -> tuple[Array, Array, float]:
-    """A sample of the ink, its outline, and the size of the pixels in which they were found."""
+def ink_cloud(grey: Pixels) -> Cloud | None:
     scale = min(1.0, _SIDE / max(grey.shape))
-    small = resize(grey, *(max(1, round(side * scale)) for side in grey.shape[::-1]))
-    strokes = cv2.morphologyEx(small, cv2.MORPH_GRADIENT, np.ones((2, 2), np.uint8))
+    strokes = cv2.morphologyEx(scaled(grey, scale), cv2.MORPH_GRADIENT, np.ones((2, 2), np.uint8))
     strong = grey_levels(strokes, [0.99])[0]
-    points = np.argwhere(strokes > max(24, 0.3 * strong))[:, ::-1]
-    faint = cv2.findNonZero((strokes > max(16, 0.12 * strong)).view(np.uint8))
+    points = cv2.findNonZero((strokes > max(24, 0.3 * strong)).view(np.uint8))
+    if points is None or len(points) < 50:
+        return None
     random = np.random.default_rng(0)
-    points = points[random.permutation(len(points))[:_POINTS]]
-    hull = np.empty((0, 2)) if faint is None else cv2.convexHull(faint).reshape(-1, 2)
+    sample = random.choice(points.reshape(-1, 2), min(_POINTS, len(points)), replace=False)
+    hull = cv2.convexHull(cv2.findNonZero((strokes > max(16, 0.12 * strong)).view(np.uint8))).reshape(-1, 2)
     outline = np.concatenate([hull + share * (np.roll(hull, 1, 0) - hull) for share in np.arange(0, 1, 0.125)])
     # Without the jitter, the pixel grid itself would look like rows at 0 and 45 degrees.
-    return (points + random.uniform(-0.5, 0.5, points.shape)) / scale, outline / scale, 1 / scale
+    return Cloud((sample + random.uniform(-0.5, 0.5, sample.shape)) / scale, outline / scale, 1 / scale)
+
+
+def find_turn(cloud: Cloud) -> Turn:
+    """The sharpest direction, which is that of the rows or else of the columns. Its angle is exact if it is square."""
+    centre = (cloud.points.min(0) + cloud.points.max(0)) / 2
+    x, y = (cloud.points - centre).T
+
+    def sharpness(angle: float, count: int = _POINTS, coarseness: float = 1) -> float:
+        return _sharpness(y[:count] * np.cos(angle) - x[:count] * np.sin(angle), coarseness * cloud.grain, 6)
+
+    rough = max(np.radians(np.arange(-90, 90, 0.75)), key=lambda angle: sharpness(angle, 2500, 2.5))
+    angle = float(max(rough + np.radians(np.linspace(-0.8, 0.8, 33)), key=sharpness))
+    square = round(angle / (np.pi / 2)) * np.pi / 2
+    return Turn(angle if sharpness(angle) > 1.15 * sharpness(square) else square, (centre[0], centre[1]))
+
+
+def find_bends(cloud: Cloud, turn: Turn, em: float) -> list[Bend]:
+    """What remains after `turn`: a bend of the rows, then one of the columns. Either may be absent."""
+    points, bin_px, bends = turn.inward(cloud.points), max(cloud.grain, em / 6), []
+    for fit in (_bend_rows, _bend_columns):
+        if bend := fit(points, em, bin_px):
+            bends.append(bend)
+            points = bend.inward(points)
+    return bends
 
 
 def _sharpness(places: Array, bin_px: float, detail: int = 12) -> float:
@@ -74,36 +78,37 @@ def _sharpness(places: Array, bin_px: float, detail: int = 12) -> float:
     return float(np.square(peaks).sum()) + 1e-9
 
 
-def _best_turn(points: Array, pixel: float) -> Turn:
-    """Lines of text are the sharpest direction, even when columns are not."""
-    centre = (points.min(0) + points.max(0)) / 2
-    x, y = (points - centre).T
-
-    def best(angles: Array, count: int, bin_px: float) -> float:
-        return float(max(angles, key=lambda a: _sharpness(y[:count] * np.cos(a) - x[:count] * np.sin(a), bin_px, 6)))
-
-    angle = best(np.radians(np.arange(-90, 90, 0.75)), 2500, 2.5 * pixel)
-    angle = best(angle + np.radians(np.linspace(-0.8, 0.8, 17)), _POINTS, pixel)
-    return Turn(angle, (centre[0], centre[1]))
-
-
 def _bend_rows(points: Array, em: float, bin_px: float) -> Bend | None:
-    """Start from the slopes of small blocks of text, since a search from flat would lock onto the wrong rows."""
-    unit = float(np.abs(points[:, 0]).max())
-    places, slopes, weights = _local_slopes(points, em, bin_px)
+    """Simple bends come first, and a freer one must do clearly better."""
+    unit, height = float(np.abs(points[:, 0]).max()), float(np.ptp(points[:, 1]))
+    blocks = _local_slopes(points, em, bin_px)
+    fans = np.linspace(-0.2, 0.2, 2 * int(np.clip(0.25 * height / em, 2, 14)) + 1)
+    slopes = np.linspace(-2.5, 2.5, 11) * em / unit
+    fanned = (Bend(1, np.array([0, slope]), np.array([0, fan]), unit) for slope, fan in product(slopes, fans))
+    starts = [max(fanned, key=lambda bend: _score(points[:3000], bend, 1.5 * bin_px))]
+    starts += [_fit_slopes(*blocks, unit, *degrees) for degrees in ((1, 1), (2, 2), (_ROW_DEGREE, 1), (_ROW_DEGREE, _FAN_DEGREE))]
     best, best_score = None, _sharpness(points[:, 1], bin_px)
-    for degree, fan_degree in ((1, 1), (2, 2), (_ROW_DEGREE, _FAN_DEGREE)):
-        x, y = (places / unit).T
-        basis = np.hstack([polyvander(x, degree - 1), polyvander(x, fan_degree - 1) * y[:, None]])
-        trust = weights
-        for _ in range(4):
-            ridge = 1e-3 * trust.sum() * np.eye(basis.shape[1]) * (np.arange(basis.shape[1]) > 0) * 0.1 + 1e-9 * np.eye(basis.shape[1])
-            fitted = np.linalg.solve(basis.T * trust @ basis + ridge, basis.T * trust @ slopes)
-            trust = weights / (1 + ((slopes - basis @ fitted) / 0.02) ** 2)
-        bend, score = _refine(points, Bend(1, -polyint(fitted[:degree]), -polyint(fitted[degree:]), unit), em, bin_px)
-        if score > _LEAST_GAIN * best_score:
+    for start in starts:
+        bend, score = _refine(points, start, em, bin_px)
+        if score > _LEAST_GAIN * best_score and _is_plausible(bend):
             best, best_score = bend, score
     return best
+
+
+def _fit_slopes(places: Array, slopes: Array, weights: Array, unit: float, degree: int, fan_degree: int) -> Bend:
+    """A bend from the slopes of small blocks of text, since a search from flat would lock onto the wrong rows."""
+    x, y = (places / unit).T
+    basis, trust = np.hstack([polyvander(x, degree - 1), polyvander(x, fan_degree - 1) * y[:, None]]), weights
+    for _ in range(4):
+        ridge = (1e-4 * trust.sum() + 1e-9) * np.eye(basis.shape[1])
+        fitted = np.linalg.solve(basis.T * trust @ basis + ridge, basis.T * trust @ slopes)
+        trust = weights / (1 + ((slopes - basis @ fitted) / 0.02) ** 2)
+    return Bend(1, -polyint(fitted[:degree]), -polyint(fitted[degree:]), unit)
+
+
+def _is_plausible(bend: Bend) -> bool:
+    """No camera fans lines out by more than this, but a few rows can be made to line up by chance."""
+    return bool(np.abs(np.polyval(bend.stretch[::-1], np.linspace(-1, 1, 9))).max() < _MOST_FAN)
 
 
 def _local_slopes(points: Array, em: float, bin_px: float) -> tuple[Array, Array, Array]:
@@ -125,13 +130,13 @@ def _local_slopes(points: Array, em: float, bin_px: float) -> tuple[Array, Array
 
 
 def _bend_columns(points: Array, em: float, bin_px: float) -> Bend | None:
-    unit, sample = float(np.abs(points[:, 1]).max()), points[:3000]
-    half_width = float(np.abs(points[:, 0]).max())
-    leans = np.linspace(-1, 1, 15) * min(0.45, 0.25 * half_width / unit + 0.15)
-    bends = (Bend(0, np.array([0, lean, 0]), np.array([0, fan]), unit) for lean, fan in product(leans, np.linspace(-0.18, 0.18, 13)))
-    start = max(bends, key=lambda bend: _score(sample, bend, 0.6 * em))
+    unit, half_width = np.abs(points).max(0)[::-1].tolist()
+    leans = np.linspace(-1, 1, 15) * min(0.45, 0.15 * half_width / unit + 0.15)
+    bends = (Bend(0, np.array([0, lean]), np.array([0, fan]), unit) for lean, fan in product(leans, np.linspace(-0.18, 0.18, 13)))
+    start = max(bends, key=lambda bend: _score(points[:3000], bend, 0.5 * em))
     bend, score = _refine(points, start, 2 * em, 1.5 * bin_px)
-    return bend if score > 1.15 * _sharpness(points[:, 0], 1.5 * bin_px) else None
+    needed = 1.12 + em / unit  # the fewer the rows, the easier it is to line them up by chance
+    return bend if score > needed * _sharpness(points[:, 0], 1.5 * bin_px) and _is_plausible(bend) else None
 
 
 def _score(points: Array, bend: Bend, bin_px: float) -> float:

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from edgetab.arrays import Pixels
-from edgetab.survey import grey_levels, resize
+from edgetab.survey import grey_levels, scaled
 
 _SIDE = 256
 _UNEVEN = 25  # grey levels
@@ -12,13 +12,12 @@ _UNEVEN = 25  # grey levels
 
 def even_out(grey: Pixels) -> Pixels:
     """Returns the very same array if the paper is already even, as on a scan or a screenshot."""
-    scale = _SIDE / max(grey.shape)
-    small = resize(grey, *(max(2, round(side * scale)) for side in grey.shape[::-1]))
+    small = scaled(grey, _SIDE / max(grey.shape))
     close = cv2.morphologyEx(small, cv2.MORPH_CLOSE, np.ones((5, 5), np.uint8))
     paper = cv2.GaussianBlur(cv2.morphologyEx(small, cv2.MORPH_CLOSE, np.ones((21, 21), np.uint8)), (7, 7), 0)
     dim, bright = grey_levels(paper, [0.03, 0.9])
-    # Fills are flat, and light is not: most of a picture made on a computer has a handful of tones.
-    is_printed = np.sort(np.bincount(close.ravel()))[-4:].sum() > 0.75 * close.size and bright > 245
+    # A scan or a screenshot has one white, with flat fills on it. Light in a room is never that even.
+    is_printed = bright > 235 and (np.mean(paper > bright - 6) > 0.6 or np.sort(np.bincount(close.ravel()))[-4:].sum() > 0.75 * close.size)
     sheet = _sheet(close, bright)
     if sheet is None and (bright - dim < _UNEVEN or is_printed):
         return grey

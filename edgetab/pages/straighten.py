@@ -1,65 +1,113 @@
 """Brings a picture upright and flat before it is read. A picture that FastTab finds straight is left alone."""
 
-import cv2
+from collections.abc import Sequence
+from dataclasses import replace
+
 import numpy as np
 
-from edgetab.arrays import Pixels
-from edgetab.fasttab.model import FastTab
 from edgetab.image import MAX_PIXELS
-from edgetab.pages.geometry import find_distortion
+from edgetab.pages.geometry import Cloud, find_bends, find_turn, ink_cloud
 from edgetab.pages.lighting import even_out
 from edgetab.pages.warps import Turn, quarter_turns, resample
 from edgetab.sighting import Sighting, sight
-from edgetab.survey import DEFAULT_FONT_PX, resize, survey
-from edgetab.view import View
+from edgetab.survey import DEFAULT_FONT_PX, survey
+from edgetab.text.reader import legibility
+from edgetab.toolkit import Toolkit
+from edgetab.view import View, Warp
 
-SUSPECT = -2.5  # a pose logit above this is worth a closer look
+SUSPECT = -5.0  # a pose logit above this is worth a closer look
+CLEAR_LEAD = 4.0
 CRISP_FONT_PX = 14  # smaller print is enlarged as it is resampled, or it would blur
-LARGEST_SIDE = 30_000  # OpenCV resamples nothing longer
+LARGEST_SIDE = 15_000  # OpenCV resamples nothing over 32,767, and turning makes a picture larger
 
 
-def sight_upright(fasttab: FastTab, view: View) -> Sighting | None:
-    seen = sight(fasttab, view)
-    if seen is not None and max(seen.layout.pose[:3]) < SUSPECT:
-        return seen
-    if (flat := flatten(view)) is not view and (second := sight(fasttab, flat)) and _fault(second, True) < _fault(seen, True):
-        view, seen = flat, second
-    if seen is None or max(seen.layout.pose[:2]) > SUSPECT:
-        turned = min((sight(fasttab, quarter_turns(view, count)) for count in (1, 2, 3)), key=_fault)
-        # A picture that was not resampled is most often the right way up, so turning it takes clear evidence.
-        if _fault(turned) + (1.0 if view.keeps_boxes else 0.0) < _fault(seen):
-            return turned
-    return seen
+def sight_upright(tools: Toolkit, view: View) -> Sighting | None:
+    seen = sight(tools.fasttab(), view)
+    if seen is not None and max(seen.layout.pose.crooked, seen.layout.pose.sideways) < SUSPECT:
+        return _oriented(tools, view, seen, head_start=2)[0]
+    lit = _evenly_lit(view)
+    if (cloud := _cloud(lit)) is None:
+        return _oriented(tools, view, seen, head_start=2)[0]
+    turn = find_turn(cloud)
+    em, level = _level(lit, cloud, turn)
+    best, quarters = _oriented(tools, level, seen if level is view else sight(tools.fasttab(), level), head_start=1)
+    upright = replace(turn, radians=turn.radians * (not turn.is_square) + quarters * np.pi / 2)
+    if best is not None and best.layout.pose.crooked < SUSPECT and best.layout.confidence > 0.5:
+        return best
+    em = best.picture.font_px / _enlargement(lit, em) ** (not turn.is_square) if best else em
+    bends, cost = find_bends(cloud, upright, em), _fault(best)
+    for count in range(1, len(bends) + 1):
+        flat = _resampled(lit, cloud, [upright, *bends[:count]], em)
+        if (fault := _fault(tried := sight(tools.fasttab(), flat))) + 0.02 < cost:
+            best, cost = _oriented(tools, flat, tried, head_start=1)[0], fault
+    return best
 
 
-def flatten(view: View) -> View:
-    """Even light, and straight rows and columns. Returns the very same view if it needs neither."""
+def flatten_page(view: View) -> View:
+    """Even light, and straight lines of text. Returns the very same view if it needs neither."""
+    lit = _evenly_lit(view)
+    if (cloud := _cloud(lit)) is None:
+        return lit
+    turn = find_turn(cloud)
+    em, level = _level(lit, cloud, turn)
+    bends = find_bends(cloud, turn, em)
+    is_bent = bends and np.ptp(bends[0].inward(points := turn.inward(cloud.points)) - points, axis=0).max() > em
+    return _resampled(lit, cloud, [turn, *bends], em) if is_bent else level
+
+
+def _evenly_lit(view: View) -> View:
     grey = even_out(view.pixels)
-    if grey is not view.pixels:
-        view = view.then(grey)
-    if max(grey.shape) > LARGEST_SIDE // 2 or not (found := find_distortion(grey, lambda turn: _font_px(grey, turn))):
-        return view
-    room = min((MAX_PIXELS / 2 / grey.size) ** 0.5, LARGEST_SIDE / 2 / max(grey.shape))
-    return resample(view, found.warps, found.ink, min(float(np.clip(CRISP_FONT_PX / found.font_px, 1, 1.6)), room))
+    return view if grey is view.pixels else view.then(grey)
 
 
-def _fault(seen: Sighting | None, any_way_up: bool = False) -> float:
-    """How far a sighting is from a clean table that is the right way up."""
+def _cloud(view: View) -> Cloud | None:
+    return ink_cloud(view.pixels) if max(view.pixels.shape) <= LARGEST_SIDE else None
+
+
+def _level(view: View, cloud: Cloud, turn: Turn) -> tuple[float, View]:
+    """The font's size, which can only be measured on level text, and the picture turned level."""
+    level = quarter_turns(view, round(turn.radians / (np.pi / 2))) if turn.is_square else _resampled(view, cloud, [turn], np.inf)
+    em = picture.font_px if (picture := survey(level.pixels)) else DEFAULT_FONT_PX
+    return em, view if turn.is_square else level if em >= CRISP_FONT_PX else _resampled(view, cloud, [turn], em)
+
+
+def _enlargement(view: View, em: float) -> float:
+    room = min((MAX_PIXELS / 2 / view.pixels.size) ** 0.5, LARGEST_SIDE / max(view.pixels.shape))
+    return min(float(np.clip(CRISP_FONT_PX / em, 1, 1.6)), room)
+
+
+def _resampled(view: View, cloud: Cloud, warps: Sequence[Warp], em: float) -> View:
+    return resample(view, warps, cloud.outline, _enlargement(view, em))
+
+
+def _oriented(tools: Toolkit, view: View, seen: Sighting | None, head_start: float) -> tuple[Sighting | None, int]:
+    """The best of the four ways up, and its quarter turns. Most pictures come upright, so that way has a head start."""
+    if seen is not None and max(seen.layout.pose[:2]) < SUSPECT:
+        return seen, 0
+    counts = (2,) if seen is not None and seen.layout.pose.sideways < SUSPECT else (1, 2, 3)
+    ways = [(seen, 0), *((sight(tools.fasttab(), quarter_turns(view, count)), count) for count in counts)]
+    ways.sort(key=lambda way: _misturn(way[0]))
+    rivals = [way for way in ways if way[0] and (_misturn(way[0]) < _misturn(ways[0][0]) + CLEAR_LEAD or way[1] == 0)]
+    if len(rivals) < 2 or (rivals[0][1] == 0 and _misturn(rivals[1][0]) > _misturn(seen) + head_start):
+        return ways[0]
+
+    def cost(way: tuple[Sighting | None, int]) -> float:
+        """The layout alone misjudges scripts that it has never seen, so the text has the larger say."""
+        assert way[0] is not None
+        reads = legibility(way[0].picture, way[0].layout, tools.read_lines)
+        return 0.3 * _misturn(way[0]) - 10 * reads - head_start * (way[1] == 0)
+
+    return min(rivals, key=cost)
+
+
+def _misturn(seen: Sighting | None) -> float:
     if seen is None:
         return np.inf
-    upside_down, sideways, crooked, _ = seen.layout.pose
-    unsure = 1 - float(seen.layout.cell_confidences.mean())
-    if any_way_up:
-        return float(np.logaddexp(0, crooked)) + unsure * (sideways < 0)
-    return float(np.logaddexp(0, [upside_down + 1, sideways + 1]).sum()) + unsure
+    return float(np.logaddexp(*seen.layout.pose[:2])) + 3 * (1 - float(seen.layout.cell_confidences.mean()))
 
 
-def _font_px(grey: Pixels, turn: Turn) -> float:
-    """The text's size, on a turned copy of the picture's middle."""
-    scale = min(1.0, 2000 / max(grey.shape))
-    small = resize(grey, *(max(1, round(side * scale)) for side in grey.shape[::-1]))
-    side = min(max(small.shape), 1000)
-    matrix = cv2.getRotationMatrix2D(np.multiply(turn.centre, scale), np.degrees(turn.radians), 1)
-    matrix[:, 2] += side / 2 - np.multiply(turn.centre, scale)
-    picture = survey(cv2.warpAffine(small, matrix, (side, side), borderMode=cv2.BORDER_CONSTANT, borderValue=255))
-    return (picture.font_px if picture else DEFAULT_FONT_PX) / scale
+def _fault(seen: Sighting | None) -> float:
+    """How far a sighting is from a clean table."""
+    if seen is None:
+        return np.inf
+    return 0.15 * float(np.logaddexp(0, seen.layout.pose.crooked + 6)) + 1 - float(seen.layout.cell_confidences.mean())

@@ -3,7 +3,6 @@
 import ctypes
 import re
 import unicodedata
-from collections.abc import Iterator
 from itertools import groupby, pairwise
 from typing import Any
 
@@ -28,21 +27,28 @@ def read_words(page: Any, text: Any) -> Words:
     letters = _LEADER.sub(lambda dots: " " * len(dots[0]), letters)
     edges = left, right, bottom, top = [ctypes.c_double() for _ in range(4)]
     places = [index for index, letter in enumerate(letters) if not letter.isspace()]
+    if not places:
+        return Words(np.empty((0, 4, 2)), [])
     found = []
     for index in places:
         raw.FPDFText_GetCharBox(handle, index, *edges)
         found.append((left.value, bottom.value, right.value, top.value))
     points = _as_shown(page, np.reshape(found, (-1, 2, 2)))
     boxes = np.concatenate([points.min(1), points.max(1)], 1)
-    words: dict[tuple[str, int, int], Array] = {}
-    for start, end in _word_ranges(np.array(places), boxes):
-        word = _spell([letters[index] for index in places[start:end]], boxes[start:end])
-        box = np.concatenate([boxes[start:end, :2].min(0), boxes[start:end, 2:].max(0)])
-        x, y = int(box[0]), int(box[1])
+    starts = _word_starts(np.array(places), boxes)
+    word_boxes = np.hstack([np.minimum.reduceat(boxes[:, :2], starts), np.maximum.reduceat(boxes[:, 2:], starts)])
+    words: dict[str, list[list[float]]] = {}
+    kept, texts, turns = [], [], []
+    for n, ((start, end), box) in enumerate(zip(pairwise([*starts, len(places)]), word_boxes.tolist(), strict=True)):
+        word = _spell(letters[places[start] : places[end - 1] + 1], boxes[start:end])
         # Some programs make bold type by printing a word twice, a hair apart.
-        if not any((word, x + dx, y + dy) in words for dx in (-1, 0, 1) for dy in (-1, 0, 1)):
-            words[word, x, y] = box
-    return Words(corners(np.reshape(list(words.values()), (-1, 4))), [word for word, _, _ in words])
+        if not any(abs(box[0] - other[0]) + abs(box[1] - other[1]) < 1.2 for other in words.setdefault(word, [])[-8:]):
+            words[word].append(box)
+            kept.append(n)
+            texts.append(word)
+            turns.append(raw.FPDFText_GetCharAngle(handle, places[start]))
+    first_corner = np.round(np.array(turns) / (np.pi / 2) + page.get_rotation() / 90).astype(int)
+    return Words(corners(word_boxes[kept])[np.arange(len(kept))[:, None], (first_corner[:, None] + np.arange(4)) % 4], texts)
 
 
 def _as_shown(page: Any, points: Array) -> Array:
@@ -56,23 +62,22 @@ def _as_shown(page: Any, points: Array) -> Array:
     return np.asarray(origin + (points[..., :1] * (along_x - origin) + points[..., 1:] * (along_y - origin)) / 1000)
 
 
-def _word_ranges(places: Array, boxes: Array) -> Iterator[tuple[int, int]]:
+def _word_starts(places: Array, boxes: Array) -> list[int]:
     """Words end at white space, and where the next letter is set far off without any."""
-    if not len(places):
-        return iter(())
     sizes = (boxes[:, 2:] - boxes[:, :2]).max(1)
     reach = np.maximum(np.maximum(sizes[1:], sizes[:-1]), np.median(sizes))
     gaps = np.maximum(boxes[1:, :2] - boxes[:-1, 2:], boxes[:-1, :2] - boxes[1:, 2:]).max(1)
-    return pairwise([0, *(np.flatnonzero((np.diff(places) > 1) | (gaps > 0.8 * reach)) + 1).tolist(), len(places)])
+    return [0, *(np.flatnonzero((np.diff(places) > 1) | (gaps > 0.8 * reach)) + 1).tolist()]
 
 
-def _spell(letters: list[str], boxes: Array) -> str:
+def _spell(word: str, boxes: Array) -> str:
     """A PDF may store right-to-left text in either order, so that goes by where each letter stands."""
-    word = "".join(letters)
     if word.isascii():
         return word
     if RIGHT_TO_LEFT.search(word):
-        shown = [letters[n] for n in np.argsort(-(boxes[:, 0] + boxes[:, 2]), kind="stable")]
+        # The letters of a ligature share a box. They come backwards if PDFium has reversed the word.
+        middles = boxes[:, 0] + boxes[:, 2]
+        shown = [word[n] for n in np.lexsort((np.arange(len(word)) * (1 if middles[0] < middles[-1] else -1), -middles))]
         parts = groupby(shown, lambda letter: unicodedata.bidirectional(letter) in ("L", "EN", "AN", "CS", "ET"))
         word = "".join("".join(part)[:: -1 if runs_rightwards else 1] for runs_rightwards, part in parts)
     word = word.encode("utf-16", "surrogatepass").decode("utf-16", "replace")  # PDFium may give a letter as two halves

@@ -1,5 +1,6 @@
 """The steps that straighten a picture, and resampling through them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import cv2
@@ -19,6 +20,10 @@ class Turn:
 
     radians: float
     centre: tuple[float, float] = (0.0, 0.0)
+
+    @property
+    def is_square(self) -> bool:
+        return abs(np.sin(2 * self.radians)) < 1e-9
 
     def outward(self, points: Array) -> Array:
         return _rotate(points, self.radians) + self.centre
@@ -59,12 +64,14 @@ class Bend:
 
 def quarter_turns(view: View, count: int) -> View:
     """Anticlockwise, with no resampling."""
+    if count % 4 == 0:
+        return view
     height, width = view.pixels.shape[:2]
     origin = [(0, 0), (width, 0), (width, height), (0, height)][count % 4]
     return view.then(np.ascontiguousarray(np.rot90(view.pixels, count)), Turn(count * np.pi / 2, origin))
 
 
-def resample(view: View, warps: list[Warp], ink: Array, scale: float) -> View:
+def resample(view: View, warps: Sequence[Warp], ink: Array, scale: float) -> View:
     """The picture through `warps`, outermost first, framed around the points of `ink` and enlarged by `scale`."""
     for warp in warps:
         ink = warp.inward(ink)

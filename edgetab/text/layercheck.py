@@ -5,6 +5,7 @@ from difflib import SequenceMatcher
 
 import numpy as np
 
+from edgetab.layout import Layout
 from edgetab.survey import Survey
 from edgetab.text.lines import Line
 from edgetab.text.reader import ReadLines
@@ -18,6 +19,18 @@ _SPOT_CHECKS = 6
 
 def is_meaningless(text: str) -> bool:
     return bool(_MEANINGLESS.search(text))
+
+
+def cells_left_out(words: Words, layout: Layout) -> set[int]:
+    """The cells in which FastTab sees a line of text that no word covers, such as a picture or a form's field."""
+    marks, covers = layout.line_mask.pixels().copy(), np.reshape(layout.line_mask.covers, (2, 2))
+    step = (covers[1] - covers[0]) / marks.shape[::-1]
+    boxes = (bounds(words.quads) - np.tile(covers[0], 2)) / np.tile(step, 2) + np.array([-3, -2, 4, 3])
+    for x0, y0, x1, y1 in boxes.clip(0).astype(int).tolist():
+        marks[y0:y1, x0:x1] = 0
+    x, y = ((np.argwhere(marks)[:, ::-1] + 0.5) * step + covers[0]).T
+    cells = layout.owners()[layout.ys[1:-1].searchsorted(y), layout.xs[1:-1].searchsorted(x)]
+    return set(np.flatnonzero((np.bincount(cells, minlength=len(layout.spans)) >= 4) & layout.has_text).tolist())
 
 
 def is_sound(words: Words, picture: Survey, read: ReadLines) -> bool:

@@ -9,7 +9,7 @@ import numpy as np
 
 from edgetab.arrays import Array, Box, Pixels
 from edgetab.layout import Layout
-from edgetab.survey import Survey, resize, runs
+from edgetab.survey import Survey, runs, scaled
 from edgetab.text.ink import Ink, find_ink
 
 LARGEST_EM = 30  # larger print is scaled down first, since no reader gains from it
@@ -48,9 +48,7 @@ class _Patch:
 def cut_passages(picture: Survey, layout: Layout, only: set[int] | None = None) -> list[Passage]:
     """The text of every cell and of what lies outside the grid, or of `only` some cells."""
     scale = min(1.0, LARGEST_EM / picture.font_px)
-    grey, em = picture.grey, picture.font_px * scale
-    if scale < 1:
-        grey = resize(grey, *(max(1, round(side * scale)) for side in grey.shape[::-1]))
+    grey, em = scaled(picture.grey, scale), picture.font_px * scale
     marks = _marks(layout, grey.shape, scale)
     cell_boxes = (layout.boxes() * scale).round().astype(int).clip(0, grey.shape[::-1] * 2)
     ink = find_ink(grey, marks, cell_boxes, em)
@@ -119,10 +117,9 @@ def _part_rows(ink: Ink, ys: Array, owners: Array, xs: Array, em: float) -> tupl
 
 def _may_be_turned(inked: Array, em: float) -> bool:
     """Whether the ink stands in tall strips, each one line wide."""
-    if len(inked) < 1.5 * em:
+    if len(inked) < max(1.5 * em, 0.7 * inked.shape[1]):
         return False
-    widest = np.diff(runs(inked.any(0))).max(initial=0)
-    return bool(0.45 * em < widest < 1.3 * em and np.diff(runs(inked.any(1))).max() < 0.9 * len(inked) + 0.5 * em)
+    return bool(0.45 * em < np.diff(runs(inked.any(0))).max(initial=0) < 1.3 * em)
 
 
 def _cut_lines(patch: _Patch, em: float, scale: float) -> list[Line]:

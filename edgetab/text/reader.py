@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from itertools import islice
+
+import numpy as np
 
 from edgetab.layout import Layout
 from edgetab.survey import Survey
@@ -46,6 +48,14 @@ def read_cells(picture: Survey, layout: Layout, read: ReadLines, only: set[int] 
     return texts
 
 
+def legibility(picture: Survey, layout: Layout, read: ReadLines) -> float:
+    """From 0 to 1: how surely a few short lines read. It tells upright text from text that is upside down."""
+    filled = np.flatnonzero(layout.has_text)
+    passages = cut_passages(picture, layout, set(filled[:: len(filled) // 12 + 1].tolist()))
+    lines = [replace(line, ink=line.ink[:, : round(8 * line.em)]) for passage in passages for line in passage.candidates[0][:1]]
+    return _merit(readings := read(lines)) / (sum(len(reading.text) for reading in readings) + 4)
+
+
 def cascade(quick: ReadLines, thorough: ReadLines) -> ReadLines:
     def read(lines: Sequence[Line]) -> list[Reading]:
         readings = quick(lines)
@@ -69,7 +79,7 @@ def _is_doubtful(readings: list[Reading]) -> bool:
 
 def _merit(readings: list[Reading]) -> float:
     """How much text a way of reading explains, and how surely."""
-    return sum(sum(map(str.isalnum, text)) * confidence**2 for text, confidence in readings)
+    return sum(sum(map(str.isalnum, text)) * confidence for text, confidence in readings)
 
 
 def _reconcile(quick: Reading, thorough: Reading) -> Reading:
