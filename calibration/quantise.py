@@ -28,7 +28,11 @@ def calibrate(model: ModelFile, args: argparse.Namespace) -> ModelFile:
 
         examples = rendered_examples(model.family, args.count)
     result = quantise(model, examples, args.allowed_loss)
-    print("INT8 costs {family} {points_lost} points on {pictures} pictures.".format(family=model.family, **result.source["int8"]))
+    print(
+        "INT8 costs {family} {points_lost} points on {pictures} pictures.".format(
+            family=model.family, **result.source["int8"]
+        )
+    )
     return result
 
 

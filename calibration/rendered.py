@@ -25,5 +25,12 @@ def rendered_examples(family: str, count: int) -> list[Example]:
 def _example(table: LabelledTable, rnd: Random) -> Example:
     scale = min(rnd.uniform(8, 20) / table.font_px, 1)
     grey = relight(scaled(table.grey, scale), rnd)
-    label = Label("rendered", lambda: cv2.imencode(".png", grey)[1].tobytes(), table.spans, None, table.boxes * scale, table.header_rows)
+    label = Label(
+        "rendered",
+        lambda: cv2.imencode(".png", grey)[1].tobytes(),
+        table.spans,
+        None,
+        table.boxes * scale,
+        table.header_rows,
+    )
     return Example(grey, label)

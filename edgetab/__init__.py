@@ -8,4 +8,15 @@ from edgetab.table import Cell, Table, Word
 from edgetab.tablemaster.session import DecoderSession, Token
 
 __version__ = "0.1.0"
-__all__ = ["Cell", "DecoderSession", "EdgetabError", "Recognizer", "Table", "Token", "Word", "join_pages", "load", "save"]
+__all__ = [
+    "Cell",
+    "DecoderSession",
+    "EdgetabError",
+    "Recognizer",
+    "Table",
+    "Token",
+    "Word",
+    "join_pages",
+    "load",
+    "save",
+]

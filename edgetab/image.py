@@ -19,7 +19,7 @@ ImageSource: TypeAlias = StrPath | bytes | bytearray | memoryview | IO[bytes] | 
 SAMPLE = Path(__file__).with_name("sample.png")
 MAX_PIXELS = 80_000_000  # A3 at 600 dpi is 70 million
 FORMATS = ("PNG", "JPEG", "TIFF", "BMP", "WEBP", "GIF", "PPM")  # left to itself, Pillow would run Ghostscript on EPS
-SUFFIXES = frozenset(".png .jpg .jpeg .jfif .tif .tiff .bmp .webp .gif .pbm .pgm .ppm".split())
+SUFFIXES = frozenset([".png", ".jpg", ".jpeg", ".jfif", ".tif", ".tiff", ".bmp", ".webp", ".gif", ".pbm", ".pgm", ".ppm"])
 
 
 class Frames:
@@ -84,7 +84,9 @@ def _explained(name: str) -> Iterator[None]:
     except EdgetabError:
         raise
     except Exception as error:  # Pillow's decoders raise many types on damaged files
-        raise EdgetabError(f"Cannot read {name}: {reason(error)}. Check the path, and that the file is whole.") from error
+        raise EdgetabError(
+            f"Cannot read {name}: {reason(error)}. Check the path, and that the file is whole."
+        ) from error
 
 
 def to_grey(image: Pixels) -> Pixels:
@@ -93,7 +95,9 @@ def to_grey(image: Pixels) -> Pixels:
 
 
 def _too_large(name: str) -> EdgetabError:
-    return EdgetabError(f"Cannot read {name}: it has over {MAX_PIXELS:,} pixels. Crop it to the table or scale it down.")
+    return EdgetabError(
+        f"Cannot read {name}: it has over {MAX_PIXELS:,} pixels. Crop it to the table or scale it down."
+    )
 
 
 def _from_pillow(image: Image.Image, name: str) -> Pixels:

@@ -53,8 +53,8 @@ class Layout:
 
 
 def slot_owners(spans: Array) -> Array:
-    """A rows x columns grid of indices into `spans`."""
-    owners = np.zeros(spans[:, 2:].max(0), np.int32)
+    """A rows x columns grid of indices into `spans`. A slot that no cell covers gets -1."""
+    owners = np.full(spans[:, 2:].max(0), -1, np.int32)
     owners[spans[:, 0], spans[:, 1]] = np.arange(len(spans))
     for index in np.flatnonzero((spans[:, 2:] - spans[:, :2]).max(1) > 1).tolist():
         row, col, end_row, end_col = spans[index]

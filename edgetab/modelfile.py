@@ -37,7 +37,10 @@ class ModelFile:
         buffer = io.BytesIO()
         # Not compressed, to load quickly, and undated, so that the same model is the same bytes.
         with zipfile.ZipFile(buffer, "w") as archive:
-            for name, data in {_MANIFEST: json.dumps(manifest, indent=1, ensure_ascii=False).encode(), **members}.items():
+            for name, data in {
+                _MANIFEST: json.dumps(manifest, indent=1, ensure_ascii=False).encode(),
+                **members,
+            }.items():
                 archive.writestr(zipfile.ZipInfo(name), data)
         write_atomically(path, buffer.getvalue())
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from edgetab.arrays import Array, Pixels
+from edgetab.layout import Layout
 from edgetab.pages.warps import Bend
 from edgetab.sighting import Sighting
 from edgetab.table import Cell, Table, Word
@@ -12,9 +13,10 @@ from edgetab.tablemaster.model import TableMaster
 from edgetab.text.ctc import Reading
 from edgetab.text.layercheck import cells_left_out, is_meaningless, is_sound
 from edgetab.text.reader import CellTexts, ReadLines, read_cells
+from edgetab.text.symbol_columns import join_symbol_columns
 from edgetab.text.words import Words, match_words
 from edgetab.toolkit import Toolkit
-from edgetab.view import bounds, corners
+from edgetab.view import View, bounds, corners
 
 _CURVE_POINTS = 6  # along the top and the bottom of a cell whose row bends
 
@@ -44,7 +46,9 @@ def word_texts(seen: Sighting, words: Words) -> CellTexts:
 def layer_texts(tools: Toolkit, seen: Sighting, words: Words) -> CellTexts | None:
     """From a page's text layer, or None if that is not sound. Cells whose text it lacks are read from the picture."""
     placed = Words(seen.view.from_caller(words.quads), words.texts)
-    if not is_sound(placed.take(within := placed.within(seen.picture.grey.shape)), seen.picture, tools.quickread().read):
+    if not is_sound(
+        placed.take(within := placed.within(seen.picture.grey.shape)), seen.picture, tools.quickread().read
+    ):
         return None
     texts = word_texts(seen, words.take(within))
     garbled = {cell for cell, reading in texts.readings.items() if is_meaningless(reading.text)}
@@ -58,14 +62,14 @@ def as_words(words: Words) -> list[Word]:
 
 
 def build_table(seen: Sighting, texts: CellTexts | None) -> Table:
-    layout = seen.layout
-    polygons = seen.view.to_caller(_outlines(seen))
+    layout, readings = join_symbol_columns(seen.layout, texts.readings) if texts else (seen.layout, {})
+    polygons = seen.view.to_caller(_outlines(layout, seen.view))
     boxes = bounds(polygons).clip(0, np.tile(seen.view.extent, 2)).round(2)
     row, col, end_row, end_col = layout.spans.T
     places = (part.tolist() for part in (row, col, end_row - row, end_col - col))
     cells = list(map(Cell, *places, map(tuple, boxes.tolist())))
     confidences = layout.cell_confidences.copy()
-    for index, reading in texts.readings.items() if texts else ():
+    for index, reading in readings.items():
         cells[index].text = reading.text
         confidences[index] *= reading.confidence
     for cell, confidence in zip(cells, confidences.clip(0, 1).round(4).tolist(), strict=True):
@@ -85,8 +89,8 @@ def build_table(seen: Sighting, texts: CellTexts | None) -> Table:
     )
 
 
-def _outlines(seen: Sighting) -> Array:
-    quads = corners(seen.layout.boxes())
-    if not any(isinstance(warp, Bend) for warp in seen.view.warps):
+def _outlines(layout: Layout, view: View) -> Array:
+    quads = corners(layout.boxes())
+    if not any(isinstance(warp, Bend) for warp in view.warps):
         return quads
     return np.concatenate([np.linspace(quads[:, n], quads[:, n + 1], _CURVE_POINTS, axis=1) for n in (0, 2)], 1)

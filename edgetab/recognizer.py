@@ -1,7 +1,7 @@
 """The object that users load once and call for each picture or document."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
@@ -26,7 +26,6 @@ from edgetab.toolkit import STRUCTURE_FAMILIES, Toolkit, open_model
 from edgetab.view import View
 
 
-
 class Recognizer:
     """Reads tables. One Recognizer may be shared between threads, and pickles as its settings.
 
@@ -47,12 +46,19 @@ class Recognizer:
         ocr_model: StrPath | None = None,
         detector: StrPath | None = None,
     ) -> None:
-        files = {"model": (model, STRUCTURE_FAMILIES), "ocr_model": (ocr_model, ["ppocr"]), "detector": (detector, ["detector"])}
+        files = {
+            "model": (model, STRUCTURE_FAMILIES),
+            "ocr_model": (ocr_model, ["ppocr"]),
+            "detector": (detector, ["detector"]),
+        }
         chosen = [open_model(name, families) for name, families in files.values() if name is not None]
         self.family = chosen[0].family
         self._tools: Toolkit | None = Toolkit(choose_backend(chosen[0].runtime, backend, threads), chosen)
         self.backend = self.tools.backend.name
-        self._settings = {key: _portable(name) for key, (name, _) in files.items()} | {"backend": backend, "threads": threads}
+        self._settings = {key: _portable(name) for key, (name, _) in files.items()} | {
+            "backend": backend,
+            "threads": threads,
+        }
         for family in ("fasttab", *(file.family for file in chosen)):
             self.tools.load(family)
 
@@ -74,7 +80,9 @@ class Recognizer:
             table = Table(outside_words=as_words(own_words) if own_words else [])
         else:
             seen = self._with_own_layout(seen, pixels, whole=True)
-            texts = word_texts(seen, own_words) if own_words else ocr_texts(seen, self.tools.read_lines) if text else None
+            texts = (
+                word_texts(seen, own_words) if own_words else ocr_texts(seen, self.tools.read_lines) if text else None
+            )
             table = build_table(seen, texts)
         table.source, table.backdrop = source_name(image), Backdrop(grey)
         return table
@@ -87,12 +95,16 @@ class Recognizer:
         password: str | None = None,
         text: bool = True,
         text_layer: bool = True,
+        cancelled: Callable[[], bool] | None = None,
     ) -> Iterator[Table]:
         """Find and read every table in a PDF, a scan, a photo or a crop, one page at a time.
 
         `pages` is a number, a list or a string like "1,3-5". `text_layer=False` reads a PDF as if it were a scan.
+        `cancelled` is asked before each page, and ends the iteration when it returns true.
         """
         for page in read_pages(source, pages, password, text_layer):
+            if cancelled and cancelled():
+                return
             tables = self._read_page(page, text)
             if tables is None:  # the text layer is not sound, so the page is rendered again, finely enough for OCR
                 tables = self._read_page(page.as_scan(), text) or []
@@ -100,7 +112,9 @@ class Recognizer:
                 table.page, table.source = page.number, source_name(source)
                 yield table
 
-    def run_many(self, images: Iterable[ImageSource], *, text: bool = True, workers: int = 2) -> Iterator[Table | EdgetabError]:
+    def run_many(
+        self, images: Iterable[ImageSource], *, text: bool = True, workers: int = 2
+    ) -> Iterator[Table | EdgetabError]:
         """`run` for each image, in order. An image that fails yields its error, and the rest go on.
 
         While one worker decodes or post-processes a picture, another's network runs.

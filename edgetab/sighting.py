@@ -23,6 +23,4 @@ def sight(fasttab: FastTab, view: View) -> Sighting | None:
     """None if the picture is blank, or shows neither text nor a grid."""
     if (picture := survey(view.pixels)) is None or (layout := fasttab.find_layout(picture)) is None:
         return None
-    if not layout.line_mask.patches.any() and (len(layout.spans) == 1 or layout.cell_confidences.mean() < 0.5):
-        return None
     return Sighting(view.then(picture.grey, Shift(*picture.origin)), picture, layout)

@@ -27,8 +27,9 @@ def survey(grey: Pixels) -> Survey | None:
     rows, cols = (_inked(grey, paper, axis) for axis in (1, 0))
     if not len(rows) or rows[-1] - rows[0] < 3 or cols[-1] - cols[0] < 3:
         return None
-    grey = _dark_on_light(grey[rows[0] : rows[-1] + 1, cols[0] : cols[-1] + 1])
-    return Survey(grey, (int(cols[0]), int(rows[0])), _font_px(grey))
+    if (inked := _dark_on_light(grey[rows[0] : rows[-1] + 1, cols[0] : cols[-1] + 1])) is None:
+        return None
+    return Survey(inked, (int(cols[0]), int(rows[0])), _font_px(inked))
 
 
 def resize(grey: Pixels, width: int, height: int) -> Pixels:
@@ -59,7 +60,9 @@ def runs(flags: Array) -> Array:
 
 def _halve(grey: Pixels) -> Pixels:
     height, width = grey.shape
-    even = cv2.copyMakeBorder(grey, 0, height % 2, 0, width % 2, cv2.BORDER_REPLICATE) if height % 2 or width % 2 else grey
+    even = (
+        cv2.copyMakeBorder(grey, 0, height % 2, 0, width % 2, cv2.BORDER_REPLICATE) if height % 2 or width % 2 else grey
+    )
     return cv2.resize(even, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
 
 
@@ -67,13 +70,18 @@ def _inked(grey: Pixels, paper: int, axis: int) -> Array:
     return np.flatnonzero((grey.min(axis) < paper - LEAST_CONTRAST) | (grey.max(axis) > paper + LEAST_CONTRAST))
 
 
-def _dark_on_light(grey: Pixels) -> Pixels:
-    """Invert light text on a dark ground, and stretch a dim or faded picture."""
+def _dark_on_light(grey: Pixels) -> Pixels | None:
+    """Invert light text on a dark ground, and stretch a dim or faded picture. None if it is all grain and shadow."""
     darkest, paper, lightest = grey_levels(grey, [0.002, 0.5, 0.998])
     is_inverted = paper < 140 and lightest - paper > 1.5 * (paper - darkest)
     if is_inverted:
         grey, darkest, lightest = ~grey, 255 - lightest, 255 - darkest
     if lightest < 230 or lightest - darkest < 140:
+        if (
+            cv2.morphologyEx(cv2.blur(grey, (3, 3)), cv2.MORPH_BLACKHAT, np.ones((9, 9), np.uint8)).max()
+            < 1.5 * LEAST_CONTRAST
+        ):
+            return None
         gain = min(255 / max(lightest - darkest, 1), 4)
         grey = cv2.LUT(grey, (255 - (lightest - np.arange(256)) * gain).clip(0, 255).astype(np.uint8))
     return grey
@@ -95,7 +103,14 @@ def _font_px(grey: Pixels) -> float:
             break
         level, height = level - 1, finer
     # Fitted on rendered tables: capitals and digits are 0.715 em, and antialiasing adds half a pixel.
-    return (height - 0.5) / 0.715 * 2**level if height else DEFAULT_FONT_PX
+    return (height - 0.5) / 0.715 * 2**level if height else _font_px_without_text(grey)
+
+
+def _font_px_without_text(grey: Pixels) -> float:
+    """For a form not yet filled in: the size of text that would suit its rules."""
+    darkness = 255 - grey.mean(1)
+    rules = runs(darkness > (darkness.max() + np.median(darkness)) / 2).mean(1)
+    return max(float(np.median(np.diff(rules))) / 1.7, 5.0) if len(rules) > 2 else DEFAULT_FONT_PX
 
 
 def _glyph_px(grey: Pixels) -> float:
@@ -111,9 +126,13 @@ def _glyph_px(grey: Pixels) -> float:
     strongest = strongest[strongest > LEAST_CONTRAST]
     if not len(strongest):
         return 0.0
-    strokes = cv2.threshold(steps, max(LEAST_CONTRAST, 0.3 * strongest[len(strongest) * 3 // 4]), 255, cv2.THRESH_BINARY)[1]
+    strokes = cv2.threshold(
+        steps, max(LEAST_CONTRAST, 0.3 * strongest[len(strongest) * 3 // 4]), 255, cv2.THRESH_BINARY
+    )[1]
     if height > 2 * _LEGIBLE_GLYPH_PX or height < width / 8:
-        strokes[:, cv2.reduce(strokes, 0, cv2.REDUCE_SUM, dtype=cv2.CV_32S)[0] > 255 * 0.6 * height] = 0  # vertical rules
+        strokes[:, cv2.reduce(strokes, 0, cv2.REDUCE_SUM, dtype=cv2.CV_32S)[0] > 255 * 0.6 * height] = (
+            0  # vertical rules
+        )
     windows = np.zeros((-(-strokes.shape[1] // _WINDOW_PX), height + 1), np.uint8)
     windows[:, :-1] = np.maximum.reduceat(strokes, np.arange(0, strokes.shape[1], _WINDOW_PX), 1).T
     heights = np.sort(np.diff(runs(windows.ravel())).ravel())

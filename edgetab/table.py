@@ -93,10 +93,10 @@ class Table:
 
         return markdown.render([self], repeat)
 
-    def to_csv(self, repeat: Repeat = "none") -> str:
+    def to_csv(self, repeat: Repeat = "none", delimiter: str = ",") -> str:
         from edgetab.formats import csv
 
-        return csv.render([self], repeat)
+        return csv.render([self], repeat, delimiter)
 
     def to_dataframe(self, repeat: Repeat = "both") -> "pandas.DataFrame":
         """A frame of strings. Stacked header rows become a MultiIndex."""
@@ -115,7 +115,9 @@ class Table:
 
         tables = json.parse(text, "This text")
         if len(tables) != 1:
-            raise EdgetabError(f"This JSON holds {len(tables)} tables. Open it with edgetab.load, which returns a list.")
+            raise EdgetabError(
+                f"This JSON holds {len(tables)} tables. Open it with edgetab.load, which returns a list."
+            )
         return tables[0]
 
     def save(self, path: StrPath, repeat: Repeat = "none") -> None:

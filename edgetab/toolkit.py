@@ -62,7 +62,9 @@ class Toolkit:
         with self._lock:
             if family not in self._loaded:
                 try:
-                    self._loaded[family] = _CLASSES[family](self._files.get(family) or ModelFile.open(family), self.backend)
+                    self._loaded[family] = _CLASSES[family](
+                        self._files.get(family) or ModelFile.open(family), self.backend
+                    )
                 except (LookupError, TypeError, ValueError) as error:
                     raise EdgetabError(f"This {family} model's manifest is damaged ({error!r}). Rebuild it.") from error
                 self._files.pop(family, None)  # the runtime has its own copy of the weights

@@ -31,7 +31,9 @@ class _TakesBytes(nn.Module):
 
 def export(network: FastTab | PaperFastTab, checkpoint: Path) -> ModelFile:
     grid = _TakesBytes(network.grid).eval()
-    example, *trials = ({"patches": noise(1, height // 4, width // 4, 16)} for height, width in ((96, 160), (48, 320), (272, 112)))
+    example, *trials = (
+        {"patches": noise(1, height // 4, width // 4, 16)} for height, width in ((96, 160), (48, 320), (272, 112))
+    )
     span_example, *span_trials = (_span_inputs(grid, inputs["patches"]) for inputs in (example, *trials))
     ys, xs, rows, cols = (Dim(name) for name in ("ys", "xs", "rows", "cols"))
     span_dims: dict[str, dict[int, object]] = {
@@ -45,7 +47,9 @@ def export(network: FastTab | PaperFastTab, checkpoint: Path) -> ModelFile:
         "grid": trace(grid, example, GRID_OUTPUTS, {"patches": {1: 4 * Dim("height"), 2: 4 * Dim("width")}}),
         "span": trace(network.span, span_example, ["slots"], span_dims),
     }
-    model = ModelFile("fasttab", "onnx", "fp32", {"font_px": FONT_PX}, provenance(checkpoint), graphs, _shapes(span_example))
+    model = ModelFile(
+        "fasttab", "onnx", "fp32", {"font_px": FONT_PX}, provenance(checkpoint), graphs, _shapes(span_example)
+    )
     check(model, "grid", grid, GRID_OUTPUTS, trials)
     check(model, "span", network.span, ["slots"], span_trials)
     return model

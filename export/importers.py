@@ -39,7 +39,10 @@ _RENAMES = [
     (r"^layers\.([01])\.", lambda m: f"shared{int(m[1]) + 1}."),
     (r"^cls_layer\.0\.", "token_layer."),
     (r"^bbox_layer\.0\.", "box_layer."),
-    (r"\.(self|src)_attn\.linears\.(\d)", lambda m: f".{'own' if m[1] == 'self' else 'cross'}.{('q', 'k', 'v', 'out')[int(m[2])]}"),
+    (
+        r"\.(self|src)_attn\.linears\.(\d)",
+        lambda m: f".{'own' if m[1] == 'self' else 'cross'}.{('q', 'k', 'v', 'out')[int(m[2])]}",
+    ),
     (r"\.feed_forward\.w_([12])", lambda m: ".up" if m[1] == "1" else ".down"),
     (r"\.sublayer\.(\d)\.norm", r".norms.\1"),
     (r"^embedding\.lut", "embedding"),
@@ -68,7 +71,9 @@ def import_tablemaster(path: Path, dictionary: Path | None = None) -> TableMaste
     network = TableMaster(replace(PUBLISHED, tokens=tokens))
     wanted = {name: tensor for name, tensor in network.state_dict().items() if not _IGNORED.match(name)}
     # Upstream's context blocks are 1 x 1 convolutions where ours are linear, so trailing axes of 1 do not count.
-    unlike = {name for name in wanted.keys() & weights.keys() if wanted[name].squeeze().shape != weights[name].squeeze().shape}
+    unlike = {
+        name for name in wanted.keys() & weights.keys() if wanted[name].squeeze().shape != weights[name].squeeze().shape
+    }
     if odd := sorted(wanted.keys() ^ weights.keys() | unlike):
         raise EdgetabError(f"{path} is not the published TableMASTER: {len(odd)} tensors differ, such as {odd[0]}.")
     network.load_state_dict({name: value.reshape(wanted[name].shape) for name, value in weights.items()}, strict=False)
@@ -80,10 +85,17 @@ def _read_weights(path: Path) -> Mapping[str, torch.Tensor]:
     try:
         if path.suffix == ".pth":
             saved = torch.load(data, "cpu", weights_only=True)
-            return {name: value.float() for name, value in saved.get("state_dict", saved).items() if not _IGNORED.match(name)}
+            return {
+                name: value.float()
+                for name, value in saved.get("state_dict", saved).items()
+                if not _IGNORED.match(name)
+            }
         arrays = {name: value for name, value in _ArraysOnly(data).load().items() if not _IGNORED.match(name)}
         # Paddle stores a linear layer as inputs x outputs.
-        return {name: torch.tensor(np.float32(a.T if a.ndim == 2 and ".lut." not in name else a)) for name, a in arrays.items()}
+        return {
+            name: torch.tensor(np.float32(a.T if a.ndim == 2 and ".lut." not in name else a))
+            for name, a in arrays.items()
+        }
     except Exception as error:  # unpickling raises many types on a damaged file
         cause = reason(error).partition("\n")[0]
         raise EdgetabError(f"{path} is damaged, or not a training checkpoint of weights alone: {cause}.") from error

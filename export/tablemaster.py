@@ -17,13 +17,13 @@ MEMORY = (*STEP_MEMORY, *BOX_MEMORY)
 _STRIDE = 8
 
 
-class _Part(nn.Module):
+class Part(nn.Module):
     def __init__(self, network: TableMaster) -> None:
         super().__init__()
         self.network = network
 
 
-class _Encoder(_Part):
+class Encoder(Part):
     def forward(self, pixels: Tensor) -> tuple[Tensor, ...]:
         """Each layer's keys and values for the picture. Keys are stored transposed, as every step uses them."""
         memory = self.network.encode(pixels.float().permute(0, 3, 1, 2) / 127.5 - 1)[0]
@@ -31,19 +31,21 @@ class _Encoder(_Part):
         return tuple(tensor for keys, values in pairs for tensor in (keys.transpose(2, 3), values))
 
 
-class _Step(_Part):
+class _Step(Part):
     def forward(self, tokens: Tensor, *memory_and_caches: Tensor) -> tuple[Tensor, ...]:
         """`tokens` is 1 x steps x (token, row, column, place in the sequence)."""
         tokens, caches = tokens.long(), []
         places, x = tokens[0, :, 3], self.network.embed(tokens[..., 0], tokens[0, :, 3], tokens[..., 1:3])
         for n, layer in enumerate(self.network.layers[:3]):
             hidden = x
-            x, *cache = _cached(layer, x, places, *memory_and_caches[2 * n : 2 * n + 2], *memory_and_caches[2 * n + 6 : 2 * n + 8])
+            x, *cache = _cached(
+                layer, x, places, *memory_and_caches[2 * n : 2 * n + 2], *memory_and_caches[2 * n + 6 : 2 * n + 8]
+            )
             caches += cache
         return self.network.logits(x).softmax(2), hidden, *caches
 
 
-class _Boxes(_Part):
+class _Boxes(Part):
     def forward(self, hidden: Tensor, places: Tensor, *memory_and_caches: Tensor) -> tuple[Tensor, ...]:
         x, *caches = _cached(self.network.box_layer, hidden, places.long(), *memory_and_caches)
         return self.network.boxes(x), *caches
@@ -66,21 +68,31 @@ def _cached(layer: DecoderLayer, x: Tensor, places: Tensor, *tensors: Tensor) ->
 
 
 def export(network: TableMaster, checkpoint: Path) -> ModelFile:
-    config, encoder = network.config, _Encoder(network).eval()
+    config, encoder = network.config, Encoder(network).eval()
     is_narrow = config.counts_lines
     # Both canvases may vary in the graph, so that it can be checked on small pictures.
     sizes = ((96, SIDE), (160, SIDE)) if is_narrow else ((64, 96), (96, 128))
     pictures = [{"pixels": 255 - noise(1, *size, config.channels)} for size in sizes]
     with torch.no_grad():
-        memories = [dict(zip(MEMORY, (t.contiguous() for t in encoder(picture["pixels"])), strict=True)) for picture in pictures]
+        memories = [
+            dict(zip(MEMORY, (t.contiguous() for t in encoder(picture["pixels"])), strict=True)) for picture in pictures
+        ]
     steps, positions = Dim("steps"), Dim("positions")
     dims: dict[str, dict[int, object]] = {name: {3 if "key" in name else 2: positions} for name in MEMORY}
     dims |= {"tokens": {1: steps}, "hidden": {1: steps}, "places": {0: steps}}
     dims["pixels"] = {1: _STRIDE * Dim("height")} | ({} if is_narrow else {2: _STRIDE * Dim("width")})
     parts = {
         "encoder": (encoder, pictures, MEMORY),
-        "step": (_Step(network), [_step_inputs(network, m, n) for m, n in zip(memories, (5, 3), strict=True)], ("chances", "hidden")),
-        "boxes": (_Boxes(network), [_box_inputs(network, m, n) for m, n in zip(memories, (5, 3), strict=True)], ("boxes",)),
+        "step": (
+            _Step(network),
+            [_step_inputs(network, m, n) for m, n in zip(memories, (5, 3), strict=True)],
+            ("chances", "hidden"),
+        ),
+        "boxes": (
+            _Boxes(network),
+            [_box_inputs(network, m, n) for m, n in zip(memories, (5, 3), strict=True)],
+            ("boxes",),
+        ),
     }
     graphs = {}
     for name, (module, (example, _), outputs) in parts.items():
@@ -112,7 +124,9 @@ def _shapes(network: TableMaster) -> dict[str, dict[str, ShapeRange]]:
     config = network.config
     heights = (HEIGHT_STEP, SIDE // 2 + HEIGHT_STEP // 2, SIDE) if config.counts_lines else (SIDE,) * 3
     counts, size = [height * SIDE // _STRIDE**2 for height in heights], config.dim // config.heads
-    memory = {name: [[1, config.heads, *((size, n) if "key" in name else (n, size))] for n in counts] for name in MEMORY}
+    memory = {
+        name: [[1, config.heads, *((size, n) if "key" in name else (n, size))] for n in counts] for name in MEMORY
+    }
     lengths = (1, 128, CACHE_LENGTH)
     return {
         "encoder": {"pixels": [[1, height, SIDE, config.channels] for height in heights]},

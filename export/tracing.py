@@ -22,7 +22,9 @@ OPSET = 18
 Inputs = Mapping[str, Tensor]
 
 
-def trace(module: nn.Module, example: Inputs, outputs: Sequence[str], dims: Mapping[str, dict[int, object]]) -> GraphFiles:
+def trace(
+    module: nn.Module, example: Inputs, outputs: Sequence[str], dims: Mapping[str, dict[int, object]]
+) -> GraphFiles:
     """`dims` gives the axes of each input that may vary."""
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     # Each of the module's parameters takes one input, except a starred one, which takes the rest.
@@ -50,7 +52,9 @@ def trace(module: nn.Module, example: Inputs, outputs: Sequence[str], dims: Mapp
 def check(model: ModelFile, graph: str, module: nn.Module, outputs: Sequence[str], trials: Sequence[Inputs]) -> None:
     with Runner(model, choose_backend("onnx"), (graph,)).lend() as sessions, torch.no_grad():
         for inputs in trials:
-            found = sessions.run(graph, **{name: value.numpy() for name, value in inputs.items() if not name.startswith(STATE_IN)})
+            found = sessions.run(
+                graph, **{name: value.numpy() for name, value in inputs.items() if not name.startswith(STATE_IN)}
+            )
             results = module.eval()(*inputs.values())
             wanted = zip(outputs, results if isinstance(results, tuple) else [results], strict=False)
             require_close(graph, {name: np.asarray(value) for name, value in wanted}, found)

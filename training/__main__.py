@@ -46,7 +46,17 @@ def main(argv: list[str] | None = None) -> None:
     recipe = RECIPES[args.model]
     sources = Sources(tuple(args.data), tuple(args.canonical), args.corpus, tuple(args.pages), args.real_share)
     held_out = Sources((args.held_out,), real_share=1) if args.held_out else None
-    same = ("start_from", "resume", "seed", "device", "bf16", "batch_multiple", "workers", "report_every", "evaluate_every")
+    same = (
+        "start_from",
+        "resume",
+        "seed",
+        "device",
+        "bf16",
+        "batch_multiple",
+        "workers",
+        "report_every",
+        "evaluate_every",
+    )
     options = {name: getattr(args, name) for name in same}
     train(Run(args.model, args.out, sources, args.steps or recipe.steps, args.rate or recipe.rate, held_out, **options))
 

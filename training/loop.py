@@ -72,7 +72,9 @@ def train(run: Run) -> None:
         optimiser.load_state_dict(state["optimiser"])
         done = state["step"]
     batches = DataLoader(_Stream(run, done), batch_size=None, num_workers=run.workers)
-    held_out = list(islice(RECIPES[run.model].batches(run.held_out, Random(0), 1), HELD_OUT_BATCHES)) if run.held_out else []
+    held_out = (
+        list(islice(RECIPES[run.model].batches(run.held_out, Random(0), 1), HELD_OUT_BATCHES)) if run.held_out else []
+    )
     totals, began = Counter[str](), time.monotonic()
     for step, batch in zip(range(done + 1, run.steps + 1), batches, strict=False):
         terms = _losses(network, batch, run)

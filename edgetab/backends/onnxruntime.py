@@ -73,7 +73,9 @@ class _StatefulSession:
     def __init__(self, graph: ort.InferenceSession, pairs: dict[str, str]) -> None:
         self._graph = graph
         self._outputs = [port.name for port in graph.get_outputs() if port.name not in pairs.values()]
-        self._buffers = {port.name: np.zeros((2, *port.shape), np.float32) for port in graph.get_inputs() if port.name in pairs}
+        self._buffers = {
+            port.name: np.zeros((2, *port.shape), np.float32) for port in graph.get_inputs() if port.name in pairs
+        }
         self._bindings = [graph.io_binding(), graph.io_binding()]
         for turn, binding in enumerate(self._bindings):
             for name in self._outputs:

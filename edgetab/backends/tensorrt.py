@@ -21,7 +21,6 @@ RUNS_BEFORE_CAPTURE = 3  # a CUDA graph pays only for a shape that keeps coming
 MOST_CUDA_GRAPHS, MOST_COUNTED = 64, 4096
 
 
-
 def create(threads: int) -> Backend:
     return _Backend(load_library(), open_driver())
 
@@ -57,7 +56,9 @@ class _Graph:
         self.context = self._create_context()
         names = [engine.get_tensor_name(n) for n in range(engine.num_io_tensors)]
         self.states = state_pairs(names)
-        self.outputs = [n for n in names if engine.get_tensor_mode(n) == trt.TensorIOMode.OUTPUT and n not in self.states.values()]
+        self.outputs = [
+            n for n in names if engine.get_tensor_mode(n) == trt.TensorIOMode.OUTPUT and n not in self.states.values()
+        ]
         self.dtypes = {name: trt.nptype(engine.get_tensor_dtype(name)) for name in names}
         for name, (_, _, most) in shapes.items():
             self.set_shape(name, tuple(most))
@@ -102,7 +103,9 @@ class _Session:
                 context.set_tensor_address(name, address)
             self._launch(tuple(bindings.items()))
             graph.driver.wait(self._arena.stream)  # before another thread, or another graph's stream, goes on
-            outputs = {name: DeviceTensor(self._buffers[name], tuple(context.get_tensor_shape(name))) for name in graph.outputs}
+            outputs = {
+                name: DeviceTensor(self._buffers[name], tuple(context.get_tensor_shape(name))) for name in graph.outputs
+            }
         for before, after in graph.states.items():
             self._buffers[before], self._buffers[after] = self._buffers[after], self._buffers[before]
         return outputs

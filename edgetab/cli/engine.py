@@ -18,7 +18,9 @@ def main(argv: Sequence[str]) -> int:
     parser.add_argument("--model", default="fasttab", help="fasttab (default), tablemaster, or an ONNX model file")
     parser.add_argument("-o", "--out", type=Path, help="default: fasttab.engine or tablemaster.engine")
     parser.add_argument("--precision", choices=["fp32", "fp16", "int8"], default="fp16")
-    parser.add_argument("--calibration", type=Path, metavar="FOLDER", help="your pictures, for INT8's ranges (default: the model's own)")
+    parser.add_argument(
+        "--calibration", type=Path, metavar="FOLDER", help="your pictures, for INT8's ranges (default: the model's own)"
+    )
     parser.add_argument(
         "--max-size", type=positive, nargs=2, metavar=("HEIGHT", "WIDTH"),
         help="FastTab's largest tile, with text scaled to 9 px (default: 1280 2048); larger tables are read in tiles",

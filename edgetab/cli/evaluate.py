@@ -18,8 +18,12 @@ from edgetab.files import write_atomically
 
 def main(argv: Sequence[str]) -> int:
     parser = argparse.ArgumentParser("edgetab evaluate", description=__doc__)
-    parser.add_argument("labels", type=Path, help="a folder, zip or file: PubTabNet JSONL, PubTables-1M XML, or edgetab's JSON")
-    parser.add_argument("--report", type=Path, metavar="FILE.html", help="also write a page with the worst tables drawn")
+    parser.add_argument(
+        "labels", type=Path, help="a folder, zip or file: PubTabNet JSONL, PubTables-1M XML, or edgetab's JSON"
+    )
+    parser.add_argument(
+        "--report", type=Path, metavar="FILE.html", help="also write a page with the worst tables drawn"
+    )
     parser.add_argument("--canonical", action="store_true", help="the labels merge blank cells as PubTables-1M does")
     parser.add_argument("--anonymise", choices=METHODS, help="make the text unreadable first, and score the structure")
     parser.add_argument("--limit", type=positive, metavar="N", help="score only N tables, evenly spread")
@@ -33,11 +37,17 @@ def main(argv: Sequence[str]) -> int:
     labels = [replace(label, canonical=label.canonical or args.canonical) for label in read_labels(args.labels)]
     labels = labels[:: max(len(labels) // (args.limit or len(labels)), 1)][: args.limit]
     recognizer = open_recognizer(args, args.threads)
-    trials = [try_on(recognizer, label, not args.no_text, args.anonymise) for label in tqdm(labels, disable=None, leave=False)]
+    trials = [
+        try_on(recognizer, label, not args.no_text, args.anonymise) for label in tqdm(labels, disable=None, leave=False)
+    ]
     for trial in (failed := [trial for trial in trials if trial.error]):
         print(f"edgetab: {trial.label.name} scores 0. {trial.error}", file=sys.stderr)
     summary = figures(trials)
-    print(json.dumps(summary) if args.json else "\n".join(f"{report.TITLES[name]:45} {value:g}" for name, value in summary.items()))
+    print(
+        json.dumps(summary)
+        if args.json
+        else "\n".join(f"{report.TITLES[name]:45} {value:g}" for name, value in summary.items())
+    )
     if args.report:
         write_atomically(args.report, report.render(str(args.labels), trials).encode())
     return int(bool(failed))

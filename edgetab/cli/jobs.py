@@ -65,7 +65,9 @@ class Reader:
         if args.crop:
             found = iter([table] if (table := self._recognizer.run(job.source, text=text)).cells else [])
         else:
-            found = self._recognizer.extract(job.source, pages=args.pages, password=args.password, text=text, text_layer=not args.ocr)
+            found = self._recognizer.extract(
+                job.source, pages=args.pages, password=args.password, text=text, text_layer=not args.ocr
+            )
         for page, group in groupby(found, lambda table: table.page):
             tables = list(group)
             if args.overlay:

@@ -14,7 +14,9 @@ def positive(text: str) -> int:
 
 def add_model_options(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("models")
-    group.add_argument("--model", default="fasttab", metavar="M", help="fasttab (default), tablemaster, or a model file")
+    group.add_argument(
+        "--model", default="fasttab", metavar="M", help="fasttab (default), tablemaster, or a model file"
+    )
     group.add_argument("--backend", choices=backends.NAMES, help="default: the fastest CPU runtime for the model")
     group.add_argument("--threads", type=positive, metavar="N", help="cores to use (default: all)")
     group.add_argument("--ocr-model", metavar="FILE", help="a PP-OCR recognition model (.onnx) for another script")
@@ -23,4 +25,6 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
 
 
 def open_recognizer(args: argparse.Namespace, threads: int | None) -> Recognizer:
-    return Recognizer(args.model, backend=args.backend, threads=threads, ocr_model=args.ocr_model, detector=args.detector)
+    return Recognizer(
+        args.model, backend=args.backend, threads=threads, ocr_model=args.ocr_model, detector=args.detector
+    )

@@ -32,14 +32,20 @@ exit status: 0 if every file was read, even one with no table; 1 if any failed; 
 
 
 def parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser("edgetab", description=__doc__, epilog=EPILOG, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        "edgetab", description=__doc__, epilog=EPILOG, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("inputs", nargs="*", type=Path, metavar="FILE_OR_FOLDER", help="crops, scans, photos or PDFs")
     parser.add_argument("--demo", action="store_true", help="read the built-in sample table")
     parser.add_argument("--version", action="version", version=f"edgetab {__version__}")
     output = parser.add_argument_group("output")
     output.add_argument("-o", "--out", help="a file (.xlsx, .csv, .html, .md, .json) for all the tables, or a folder")
-    output.add_argument("-f", "--format", choices=[*formats.ENCODERS, "md"], help="default: markdown when printing, json in a folder")
-    output.add_argument("--repeat", choices=["none", "down", "across", "both"], default="none", help="repeat merged cells' text")
+    output.add_argument(
+        "-f", "--format", choices=[*formats.ENCODERS, "md"], help="default: markdown when printing, json in a folder"
+    )
+    output.add_argument(
+        "--repeat", choices=["none", "down", "across", "both"], default="none", help="repeat merged cells' text"
+    )
     output.add_argument("--join", action="store_true", help="join tables that continue over pages")
     output.add_argument("--overlay", action="store_true", help="also write NAME.overlay.png, with the cells drawn")
     output.add_argument("--resume", action="store_true", help="skip files whose result in the folder is up to date")

@@ -8,7 +8,9 @@ from edgetab.backends.protocol import Tensor
 from edgetab.errors import EdgetabError
 
 
-def require_close(graph: str, wanted: Mapping[str, Tensor], found: Mapping[str, Tensor], tolerance: float = 2e-3) -> None:
+def require_close(
+    graph: str, wanted: Mapping[str, Tensor], found: Mapping[str, Tensor], tolerance: float = 2e-3
+) -> None:
     """`tolerance` is a share of each output's largest value. Ranks are left out, since ties fall either way."""
     for name, value in wanted.items():
         expected, actual = np.asarray(value), np.asarray(found[name])

@@ -62,7 +62,9 @@ def _make_symmetric(graph: onnx.GraphProto) -> None:
             reach = np.abs(numpy_helper.to_array(tensors[source])).reshape(len(scale), -1).max(1)
         else:
             reach = scale * np.maximum(zero, 255 - zero.astype(int))
-        tensors[scale_name].CopyFrom(numpy_helper.from_array(np.asarray(np.maximum(reach, 1e-8) / 127, np.float32), scale_name))
+        tensors[scale_name].CopyFrom(
+            numpy_helper.from_array(np.asarray(np.maximum(reach, 1e-8) / 127, np.float32), scale_name)
+        )
         tensors[zero_name].CopyFrom(numpy_helper.from_array(np.zeros(zero.shape, np.int8), zero_name))
         done.add(scale_name)
     del graph.value_info[:]
@@ -81,9 +83,15 @@ def _to_half(proto: onnx.ModelProto) -> onnx.ModelProto:
         if half not in forms[name]:
             new = forms[name][half] = f"{name}.fp16" if half else name
             if name in constants:
-                graph.initializer.append(numpy_helper.from_array(numpy_helper.to_array(constants[name]).astype(np.float16), new))
+                graph.initializer.append(
+                    numpy_helper.from_array(numpy_helper.to_array(constants[name]).astype(np.float16), new)
+                )
             else:
-                nodes.append(helper.make_node("Cast", [forms[name][not half]], [new], to=TensorProto.FLOAT16 if half else TensorProto.FLOAT))
+                nodes.append(
+                    helper.make_node(
+                        "Cast", [forms[name][not half]], [new], to=TensorProto.FLOAT16 if half else TensorProto.FLOAT
+                    )
+                )
         return forms[name][half]
 
     for node in graph.node:

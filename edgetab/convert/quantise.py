@@ -10,7 +10,12 @@ from edgetab.errors import EdgetabError
 from edgetab.modelfile import ModelFile
 
 # For each family, the graph that holds its convolutions, and the points that INT8 may cost (see `points_lost`).
-TARGETS = {"fasttab": ("grid", 0.2), "tablemaster": ("encoder", 0.3), "detector": ("mask", 3.0), "quickread": ("read", 1.0)}
+TARGETS = {
+    "fasttab": ("grid", 0.2),
+    "tablemaster": ("encoder", 0.3),
+    "detector": ("mask", 3.0),
+    "quickread": ("read", 1.0),
+}
 MOST_CALIBRATION_FEEDS = 100
 
 

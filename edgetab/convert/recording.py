@@ -16,7 +16,11 @@ class Recorder:
     """Wraps a back end. Only the graphs named in `wanted`, as (family, graph), are recorded."""
 
     def __init__(self, backend: Backend, wanted: set[tuple[str, str]]) -> None:
-        self.name, self.description, self.compiles_per_shape = backend.name, backend.description, backend.compiles_per_shape
+        self.name, self.description, self.compiles_per_shape = (
+            backend.name,
+            backend.description,
+            backend.compiles_per_shape,
+        )
         self.feeds: dict[str, Feeds] = defaultdict(list)
         self._backend, self._wanted = backend, wanted
 

@@ -35,7 +35,10 @@ def to_openvino(model: ModelFile) -> ModelFile:
     sample = load_image(SAMPLE)
     examples = [Example(sample), Example(cv2.resize(sample[: len(sample) * 2 // 3], None, fx=1.3, fy=1))]
     for graph, feeds in record_feeds(model, examples, model.graphs).items():
-        with Runner(model, choose_backend("onnx"), (graph,)).lend() as old, Runner(result, backend, (graph,)).lend() as new:
+        with (
+            Runner(model, choose_backend("onnx"), (graph,)).lend() as old,
+            Runner(result, backend, (graph,)).lend() as new,
+        ):
             for feed in feeds[:8]:
                 require_close(graph, old.run(graph, **feed), new.run(graph, **feed), _TOLERANCES[model.precision])
     return result

@@ -38,7 +38,10 @@ def read_examples(sources: Iterable[Path], count: int) -> list[Example]:
             raise EdgetabError(f"{source} holds no pictures. Give a folder of the tables that the model will see.")
         found += some
     chosen = (found[n] for n in np.unique(np.linspace(0, len(found) - 1, count).astype(int)))
-    return [Example(load_image(item.read_image()), item) if isinstance(item, Label) else Example(load_image(item)) for item in chosen]
+    return [
+        Example(load_image(item.read_image()), item) if isinstance(item, Label) else Example(load_image(item))
+        for item in chosen
+    ]
 
 
 def answers(model: ModelFile, examples: Sequence[Example], backend: Backend | None = None) -> list[Table]:
@@ -65,7 +68,10 @@ def points_lost(family: str, before: Sequence[Table], after: Sequence[Table], ex
             overlaps = box_overlaps(*(np.reshape([c.bbox for c in table.cells], (-1, 4)) for table in (old, new)))
             losses += (overlaps.max(1, initial=0) < 0.8).tolist()
         elif family == "quickread":
-            losses += [a.confidence * (a.text != b.text) - b.confidence * (a.text != b.text) / 2 for a, b in zip(old.cells, new.cells, strict=True)]
+            losses += [
+                a.confidence * (a.text != b.text) - b.confidence * (a.text != b.text) / 2
+                for a, b in zip(old.cells, new.cells, strict=True)
+            ]
         elif example.label is not None:
             losses.append(s_teds(old, example.label) - s_teds(new, example.label))
         else:

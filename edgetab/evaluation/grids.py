@@ -28,7 +28,7 @@ def right_cells(found: Array, found_texts: Sequence[str], wanted: Array, wanted_
         return 0
     ids = np.unique(["", *found_texts, *wanted_texts], return_inverse=True)[1][1:]
     owners = slot_owners(wanted)
-    a, b = ids[: len(found)][slot_owners(found)], ids[len(found) :][owners]
+    a, b = np.r_[ids[: len(found)], 0][slot_owners(found)], np.r_[ids[len(found) :], 0][owners]
     same = (a[:, :, None, None] == b) & (b > 0)
     places = _aligned(same.astype(np.float32))
     return len(np.unique(owners[places[2:]][same[places]]))
@@ -46,7 +46,7 @@ def _neighbours(spans: Array, texts: Sequence[str]) -> Counter[tuple[int, str, s
         (axis, a, b)
         for axis, lines in enumerate((owners, owners.T))
         for line in lines.tolist()
-        for a, b in pairwise(cell for cell in line if texts[cell])
+        for a, b in pairwise(cell for cell in line if cell >= 0 and texts[cell])
         if a != b
     }
     return Counter((axis, texts[a], texts[b]) for axis, a, b in pairs)
@@ -54,7 +54,8 @@ def _neighbours(spans: Array, texts: Sequence[str]) -> Counter[tuple[int, str, s
 
 def _relative_spans(spans: Array) -> Array:
     owners = slot_owners(spans)
-    return (spans[owners] - np.tile(np.moveaxis(np.indices(owners.shape), 0, 2), 2)).astype(np.int16)
+    relative = spans[owners] - np.tile(np.moveaxis(np.indices(owners.shape), 0, 2), 2)
+    return np.where(owners[..., None] < 0, (0, 0, 1, 1), relative).astype(np.int32)
 
 
 def _aligned(similarity: Array) -> tuple[Array, ...]:

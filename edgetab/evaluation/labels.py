@@ -56,6 +56,23 @@ def table_spans(table: Table) -> Array:
     return np.array(spans, int).reshape(-1, 4)
 
 
+def spans_in_html(markup: str) -> Array:
+    """The spans of the <td> cells in a table's HTML."""
+    spans: list[tuple[int, int, int, int]] = []
+    taken: set[tuple[int, int]] = set()
+    rows = markup.split("<tr>")[1:]
+    for row, tags in enumerate(rows):
+        col = 0
+        for attributes in re.findall(r"<td([^>]*)>", tags):
+            while (row, col) in taken:
+                col += 1
+            sizes = dict(re.findall(r'(row|col)span="(\d+)"', attributes))
+            end_row, end_col = min(row + int(sizes.get("row", 1)), len(rows)), col + int(sizes.get("col", 1))
+            spans.append((row, col, end_row, end_col))
+            taken.update((r, c) for r in range(row, end_row) for c in range(col, end_col))
+    return np.array(spans, int).reshape(-1, 4)
+
+
 def _read(source: Path) -> Iterator[Label]:
     if source.suffix == ".zip":
         archive = zipfile.ZipFile(source)  # stays open, for the images
@@ -106,25 +123,16 @@ def _plain(record: dict[str, Any], find: Callable[[str], Callable[[], bytes]]) -
 
 def _pubtabnet(record: dict[str, Any], find: Callable[[str], Callable[[], bytes]]) -> Label:
     markup, cells = "".join(record["html"]["structure"]["tokens"]), record["html"]["cells"]
-    spans: list[tuple[int, int, int, int]] = []
-    taken: set[tuple[int, int]] = set()
-    rows = markup.split("<tr>")[1:]
-    for row, tags in enumerate(rows):
-        col = 0
-        for attributes in re.findall(r"<td([^>]*)>", tags):
-            while (row, col) in taken:
-                col += 1
-            sizes = dict(re.findall(r'(row|col)span="(\d+)"', attributes))
-            end_row, end_col = min(row + int(sizes.get("row", 1)), len(rows)), col + int(sizes.get("col", 1))
-            spans.append((row, col, end_row, end_col))
-            taken.update((r, c) for r in range(row, end_row) for c in range(col, end_col))
+    spans = spans_in_html(markup)
     if len(spans) != len(cells):
         raise ValueError(f"{record['filename']} has {len(spans)} cells in its structure and {len(cells)} in its list")
-    texts = ["".join(token for token in cell["tokens"] if not re.fullmatch(r"</?\w+>", token)).strip() for cell in cells]
+    texts = [
+        "".join(token for token in cell["tokens"] if not re.fullmatch(r"</?\w+>", token)).strip() for cell in cells
+    ]
     points = (np.reshape(cell.get("bbox") or NO_BOX, (-1, 2)) for cell in cells)  # PPOCRLabel gives four corners
     boxes = np.array([[*corners.min(0), *corners.max(0)] for corners in points], np.float32)
     header_rows = markup.partition("</thead>")[0].count("<tr>") if "</thead>" in markup else 0
-    return Label(record["filename"], find(record["filename"]), np.array(spans), texts, boxes, header_rows)
+    return Label(record["filename"], find(record["filename"]), spans, texts, boxes, header_rows)
 
 
 def _pubtables(root: ElementTree.Element, path: Path, images: _Images) -> Iterator[Label]:
@@ -156,4 +164,6 @@ def _result(table: Table, path: Path, images: _Images) -> Label:
     texts, boxes = [cell.text for cell in table.cells], np.array([cell.bbox for cell in table.cells], np.float32)
     read_image = images.find(path, table.source)
     known_texts = texts if any(texts) else None
-    return Label(table.source, read_image, table_spans(table), known_texts, boxes, table.header_rows, boxes_are_cells=True)
+    return Label(
+        table.source, read_image, table_spans(table), known_texts, boxes, table.header_rows, boxes_are_cells=True
+    )

@@ -46,5 +46,8 @@ def _section(trial: Trial) -> str:
 
 def _as_table(label: Label) -> Table:
     texts = label.texts or [""] * len(label.spans)
-    cells = [Cell(r, c, r1 - r, c1 - c, (0, 0, 0, 0), text) for (r, c, r1, c1), text in zip(label.spans.tolist(), texts, strict=True)]
+    cells = [
+        Cell(r, c, r1 - r, c1 - c, (0, 0, 0, 0), text)
+        for (r, c, r1, c1), text in zip(label.spans.tolist(), texts, strict=True)
+    ]
     return Table(int(label.spans[:, 2].max()), int(label.spans[:, 3].max()), label.header_rows or 0, cells=cells)

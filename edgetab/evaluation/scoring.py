@@ -79,11 +79,17 @@ def _neutral(spans: Array, label: Label) -> tuple[Array, list[int]]:
     for index, (row, col, end_row, end_col) in enumerate(spans.tolist()):
         height = 1 if row < header_rows or col == 0 else end_row - row
         width = 1 if row >= header_rows and end_col - col == n_cols else end_col - col
-        cells += [(r, c, r + height, c + width, index) for r in range(row, end_row, height) for c in range(col, end_col, width)]
+        cells += [
+            (r, c, r + height, c + width, index)
+            for r in range(row, end_row, height)
+            for c in range(col, end_col, width)
+        ]
     ordered = np.array(sorted(cells))
     return ordered[:, :4], ordered[:, 4].tolist()
 
 
 def _first_only(texts: list[str], sources: list[int]) -> list[str]:
     first = {source: place for place, source in reversed(list(enumerate(sources)))}
-    return [text if first[source] == place else "" for place, (text, source) in enumerate(zip(texts, sources, strict=True))]
+    return [
+        text if first[source] == place else "" for place, (text, source) in enumerate(zip(texts, sources, strict=True))
+    ]

@@ -30,7 +30,10 @@ def try_on(recognizer: Recognizer, label: Label, text: bool, anonymised: str | N
     text = text and label.texts is not None and anonymised is None
     try:
         pixels = load_image(label.read_image())
-        table, error = recognizer.run(_anonymised(recognizer, pixels, anonymised) if anonymised else pixels, text=text), None
+        table, error = (
+            recognizer.run(_anonymised(recognizer, pixels, anonymised) if anonymised else pixels, text=text),
+            None,
+        )
     except EdgetabError as failure:
         table, error = Table(), str(failure)
     table.backdrop = None
@@ -50,5 +53,7 @@ def _anonymised(recognizer: Recognizer, pixels: Pixels, method: str) -> Pixels:
     grey = to_grey(pixels)
     if seen := sight(recognizer.tools.fasttab(), View.of(grey)):
         boxes = [line.box for passage in cut_passages(seen.picture, seen.layout) for line in passage.candidates[0]]
-        anonymise(grey, bounds(seen.view.to_caller(corners(np.reshape(boxes, (-1, 4))))), method, 0.4 * seen.picture.font_px)
+        anonymise(
+            grey, bounds(seen.view.to_caller(corners(np.reshape(boxes, (-1, 4))))), method, 0.4 * seen.picture.font_px
+        )
     return grey

@@ -4,10 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from edgetab.arrays import Array, Pixels
+from edgetab.arrays import Array
 
 LEAST_EVIDENCE = 2.0  # a run whose logits add up to less than this is noise
-LEAST_RULE_PX = 40  # a shorter stroke may be a letter's
 
 
 @dataclass(frozen=True)
@@ -35,18 +34,6 @@ def find_boundaries(logits: Array) -> Boundaries:
         return Boundaries(np.empty(0), np.empty(0))
     peaks = [start + logits[start:end, 1].argmax() for start, end in zip(edges[::2], edges[1::2], strict=True)]
     return Boundaries(np.array(peaks) + 0.5, _line_doubts(content, peaks))
-
-
-def with_rules(logits: Array, ink: Pixels, across: Boundaries) -> Array:
-    """A thin rule along the whole table parts two lines, even if text touches it. `ink` has this axis first."""
-    if not len(across.doubts) or (length := across.positions[-1] - across.positions[0]) < LEAST_RULE_PX:
-        return logits
-    start = round(across.positions[0] + 0.1 * length)
-    faintest = ink[:, start : start + round(0.8 * length)].min(1).astype(int)
-    rules = np.flatnonzero((faintest - np.maximum(np.roll(faintest, 2), np.roll(faintest, -2)) > 40) & (logits[:, 0] > -2))
-    ruled = logits.copy()
-    ruled[rules] = -6, 6
-    return ruled
 
 
 def _line_doubts(content: Array, peaks: list[int]) -> Array:

@@ -16,6 +16,7 @@ from edgetab.fasttab.tiles import Stretch, stretches
 from edgetab.layout import Pose
 
 SHARED_FEATURES = ("features", "row_tokens", "col_tokens")
+LEAST_MARKS = 20  # of the line mask's pixels: about three letters
 _LOGITS = ("row_logits", "col_logits")
 
 
@@ -32,6 +33,10 @@ class Look:
     logits: list[Array]  # for rows, then columns: pixels x (content, boundary)
     lines: Array
     pose: Pose
+
+    @property
+    def has_text(self) -> bool:
+        return bool(np.count_nonzero(self.lines) >= LEAST_MARKS)
 
 
 def take_look(sessions: Sessions, prepared: Prepared, largest_tile: tuple[int, int]) -> Look:

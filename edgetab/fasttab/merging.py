@@ -41,7 +41,9 @@ def merge(slots: Array) -> Array:
         end_row, end_col = row + 1, col + 1
         while end_col < n_cols and not covered[row, end_col] and left[row, end_col] > 0:
             end_col += 1
-        while end_row < n_rows and up[end_row, col:end_col].sum() + left[end_row, col + 1 : end_col].clip(max=0).sum() > 0:
+        while (
+            end_row < n_rows and up[end_row, col:end_col].sum() + left[end_row, col + 1 : end_col].clip(max=0).sum() > 0
+        ):
             end_row += 1
         covered[row:end_row, col:end_col] = True
         covered[row, col] = False

@@ -5,11 +5,12 @@ import numpy as np
 from edgetab.arrays import Array
 from edgetab.backends.protocol import Backend
 from edgetab.backends.runner import Runner, Sessions
-from edgetab.fasttab.boundaries import Boundaries, doubt, find_boundaries, with_rules
+from edgetab.fasttab.boundaries import Boundaries, doubt, find_boundaries
 from edgetab.fasttab.look import Look, mean_logits, take_look
 from edgetab.fasttab.merging import HAS_TEXT, IN_HEADER, JOINS_LEFT, JOINS_UP, drop_hollow_lines, header_depth, merge
 from edgetab.fasttab.pooling import STRIDE, pooling_matrices
 from edgetab.fasttab.prepare import prepare, round_up
+from edgetab.fasttab.rules import empty_form, find_rules, forbid_merges, out_to_the_ink, part_at_rules
 from edgetab.fasttab.tiles import Stretch
 from edgetab.layout import Layout, LineMask
 from edgetab.modelfile import ModelFile
@@ -22,30 +23,42 @@ SECOND_LOOK_SCALES = (1.2,)
 class FastTab:
     def __init__(self, model: ModelFile, backend: Backend) -> None:
         self._font_px = float(model.settings["font_px"])
+        if not 4 <= self._font_px <= 40:
+            raise ValueError(f"font_px is {self._font_px}")
         _, height, width, _ = model.shapes["grid"]["patches"][2]
         self._largest_tile = 4 * height, 4 * width
         self._runner = Runner(model, backend, ("grid", "span"))
 
     def find_layout(self, picture: Survey) -> Layout | None:
-        """None if the picture holds no rows or no columns."""
+        """None if the picture shows neither text nor a grid."""
         with self._runner.lend() as sessions:
-            look = self._look(sessions, picture, 1.0)
-            rows, cols = map(find_boundaries, look.logits)
-            if rows.doubts.sum() + cols.doubts.sum() > SECOND_LOOK_DOUBT:
-                scales = SECOND_LOOK_SCALES if len(look.tiles) == 1 else ()
-                looks = [look, *(self._look(sessions, picture, scale) for scale in scales)]
-                look = looks[-1]
-                logits, ink = [mean_logits(looks, axis) for axis in (0, 1)], look.prepared.ink
-                rows, cols = map(find_boundaries, logits)
-                rows, cols = find_boundaries(with_rules(logits[0], ink, cols)), find_boundaries(with_rules(logits[1], ink.T, rows))
+            look, logits, (rows, cols) = self._find_grid(sessions, picture)
             if not len(rows.doubts) or not len(cols.doubts):
                 return None
+            ink = look.prepared.ink
+            rules = find_rules(ink, *cols.positions[[0, -1]]), find_rules(ink.T, *rows.positions[[0, -1]])
+            rows, cols = map(part_at_rules, (rows, cols), logits, rules)
             slots = self._classify_slots(sessions, look, rows.positions, cols.positions)
             solid = drop_hollow_lines(rows, slots, 0), drop_hollow_lines(cols, slots, 1)
             if solid[0] is not rows or solid[1] is not cols:
                 rows, cols = solid
                 slots = self._classify_slots(sessions, look, rows.positions, cols.positions)
-            return _layout(look, rows, cols, slots)
+        forbid_merges(slots, (rows, cols), rules)
+        layout = _layout(look, rows, out_to_the_ink(cols, ink, rows), slots)
+        # With no text, only a clear grid is a table. Anything less is a speck, a shadow or a drawing.
+        return layout if look.has_text or (len(layout.spans) > 1 and layout.cell_confidences.mean() > 0.5) else None
+
+    def _find_grid(self, sessions: Sessions, picture: Survey) -> tuple[Look, list[Array], tuple[Boundaries, ...]]:
+        """In doubt, the grid net looks again at another scale, and the two looks' logits are averaged."""
+        look = self._look(sessions, picture, 1.0)
+        grid = tuple(map(find_boundaries, look.logits))
+        if not look.has_text and (form := empty_form(look.prepared.ink)):
+            return look, look.logits, form
+        if sum(lines.doubts.sum() for lines in grid) <= SECOND_LOOK_DOUBT or len(look.tiles) > 1:
+            return look, look.logits, grid
+        looks = [look, *(self._look(sessions, picture, scale) for scale in SECOND_LOOK_SCALES)]
+        logits = [mean_logits(looks, axis) for axis in (0, 1)]
+        return looks[-1], logits, tuple(map(find_boundaries, logits))
 
     def _look(self, sessions: Sessions, picture: Survey, scale: float) -> Look:
         return take_look(sessions, prepare(picture, self._font_px * scale), self._largest_tile)

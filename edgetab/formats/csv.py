@@ -11,14 +11,14 @@ _FORMULA_START = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
 _HARMLESS = re.compile(r"[+-]?[$€£¥]?(\d{1,3}([, .]\d{3})+|\d*)([.,]\d+)?([eE][+-]?\d+)?%?|[+-]+")
 
 
-def render(tables: Sequence[Table], repeat: Repeat) -> str:
+def render(tables: Sequence[Table], repeat: Repeat, delimiter: str = ",") -> str:
     """A blank line parts one table from the next."""
-    return "\r\n".join(_render(table, repeat) for table in tables if table.cells)
+    return "\r\n".join(_render(table, repeat, delimiter) for table in tables if table.cells)
 
 
-def _render(table: Table, repeat: Repeat) -> str:
+def _render(table: Table, repeat: Repeat, delimiter: str) -> str:
     buffer = io.StringIO()
-    csv.writer(buffer).writerows(map(_as_text, row) for row in table.to_rows(repeat))
+    csv.writer(buffer, delimiter=delimiter).writerows(map(_as_text, row) for row in table.to_rows(repeat))
     return buffer.getvalue()
 
 

@@ -26,7 +26,9 @@ def parse(text: str | bytes, name: str) -> list[Table]:
     try:
         document = json.loads(text)
         if _whole(document["format"], 1) > FORMAT_VERSION:
-            raise EdgetabError(f"{name} has format {document['format']}, newer than this edgetab reads. Upgrade edgetab.")
+            raise EdgetabError(
+                f"{name} has format {document['format']}, newer than this edgetab reads. Upgrade edgetab."
+            )
         return [_table(table) for table in _typed(document["tables"], list)]
     except (ValueError, TypeError, KeyError, OverflowError, RecursionError) as error:
         cause = f"it lacks {error}" if isinstance(error, KeyError) else error
@@ -38,7 +40,8 @@ def _render(table: Table) -> str:
     head = {name: getattr(table, name) for name in _TABLE_FIELDS}
     head["outside_words"] = [word._asdict() for word in table.outside_words]
     cells = (
-        {name: getattr(cell, name) for name in _CELL_FIELDS} | {name: value for name, value in (("polygon", cell.outline), ("page", cell.page)) if value}
+        {name: getattr(cell, name) for name in _CELL_FIELDS}
+        | {name: value for name, value in (("polygon", cell.outline), ("page", cell.page)) if value}
         for cell in table.cells
     )
     return f' {encode(head)[:-1]}, "cells": [\n  ' + ",\n  ".join(map(encode, cells)) + "\n ]}"

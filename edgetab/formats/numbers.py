@@ -34,7 +34,9 @@ class NumberReader:
         has_comma = len(plain[","]) > 2 or any(digits[0] == "0" or "." in digits for digits in plain[","])
         is_point = bool(plain["."]) and not has_comma
         self._point = "." if is_point else "," if has_comma and len(plain[","]) > 4 * len(plain["."]) else None
-        self._groups = self._point is not None and any(set(digits) & set(".,") - {self._point} for digits in plain[self._point])
+        self._groups = self._point is not None and any(
+            set(digits) & set(".,") - {self._point} for digits in plain[self._point]
+        )
 
     def read(self, text: str) -> Number | None:
         part = _PARTS.fullmatch(text)

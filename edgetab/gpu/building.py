@@ -19,7 +19,10 @@ def build_engine(model: ModelFile, precision: str = "fp16") -> ModelFile:
     typed = with_precision(model, precision)
 
     def build_all() -> dict[str, dict[str, bytes]]:
-        return {name: {"plan": _build_plan(library, name, files["onnx"], model.shapes[name])} for name, files in typed.graphs.items()}
+        return {
+            name: {"plan": _build_plan(library, name, files["onnx"], model.shapes[name])}
+            for name, files in typed.graphs.items()
+        }
 
     if library.is_rtx:  # it builds with no GPU, and finishes the engine on the one that runs it
         graphs = build_all()
@@ -54,7 +57,9 @@ def limit_tiles(model: ModelFile, height: int, width: int) -> ModelFile:
         most = [largest[name].get(axis, size) for axis, size in enumerate(shapes[2])]
         return [shapes[0], list(map(min, shapes[1], most)), most]
 
-    return replace(model, shapes={g: {name: limited(name, s) for name, s in inputs.items()} for g, inputs in model.shapes.items()})
+    return replace(
+        model, shapes={g: {name: limited(name, s) for name, s in inputs.items()} for g, inputs in model.shapes.items()}
+    )
 
 
 def _build_plan(library: Library, name: str, graph: bytes, shapes: dict[str, ShapeRange]) -> bytes:

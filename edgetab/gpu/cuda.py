@@ -77,19 +77,17 @@ class _PyCuda:
         self._cuda.Context.pop()
 
     def allocate(self, size: int) -> tuple[int, Release]:
-        try:
-            memory = self._cuda.mem_alloc(size)
-        except self._cuda.MemoryError as error:
-            raise EdgetabError(OUT_OF_MEMORY) from error
+        memory = self._within_memory(self._cuda.mem_alloc, size)
         return int(memory), memory.free
 
     def pin(self, size: int) -> tuple[Array, Release]:
-        array = self._cuda.pagelocked_empty(size, np.uint8)
+        array = self._within_memory(self._cuda.pagelocked_empty, size, np.uint8)
         return array, array.base.free
 
     def stream(self) -> tuple[int, Release]:
         stream = self._cuda.Stream(1)  # non-blocking: it does not wait for the host's default stream
-        self._streams[handle := stream.handle] = stream
+        handle = stream.handle
+        self._streams[handle] = stream
         return handle, lambda: self._streams.pop(handle)
 
     def upload(self, address: int, pinned: Array, stream: int) -> None:
@@ -107,6 +105,12 @@ class _PyCuda:
     def capture(self, stream: int, enqueue: Callable[[], bool]) -> None:
         """pycuda has no CUDA graphs."""
 
+    def _within_memory(self, allocate: Callable[..., Any], *arguments: object) -> Any:
+        try:
+            return allocate(*arguments)
+        except self._cuda.MemoryError as error:
+            raise EdgetabError(OUT_OF_MEMORY) from error
+
 
 class _Bindings:
     def __init__(self) -> None:
@@ -117,8 +121,13 @@ class _Bindings:
         device = self._check(driver.cuDeviceGet(0))
         self._context = self._check(driver.cuDevicePrimaryCtxRetain(device))
         name = self._check(driver.cuDeviceGetName(128, device)).partition(b"\0")[0].decode()
-        parts = (getattr(driver.CUdevice_attribute, f"CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_{p}") for p in ("MAJOR", "MINOR"))
-        self.gpu = "{} ({}.{})".format(name, *(self._check(driver.cuDeviceGetAttribute(part, device)) for part in parts))
+        parts = (
+            getattr(driver.CUdevice_attribute, f"CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_{p}")
+            for p in ("MAJOR", "MINOR")
+        )
+        self.gpu = "{} ({}.{})".format(
+            name, *(self._check(driver.cuDeviceGetAttribute(part, device)) for part in parts)
+        )
 
     def push(self) -> None:
         self._check(self._cuda.cuCtxPushCurrent(self._context))
@@ -132,7 +141,9 @@ class _Bindings:
 
     def pin(self, size: int) -> tuple[Array, Release]:
         address = int(self._check(self._cuda.cuMemAllocHost(size)))
-        return np.ctypeslib.as_array((ctypes.c_uint8 * size).from_address(address)), lambda: self._cuda.cuMemFreeHost(address)
+        return np.ctypeslib.as_array((ctypes.c_uint8 * size).from_address(address)), lambda: self._cuda.cuMemFreeHost(
+            address
+        )
 
     def stream(self) -> tuple[int, Release]:
         stream = int(self._check(self._cuda.cuStreamCreate(1)))  # non-blocking, as above

@@ -42,4 +42,8 @@ def _as_file(source: ImageSource, name: str, stack: ExitStack) -> IO[bytes] | No
             raise EdgetabError(f"Cannot read {name}: {reason(error)}. Check the path.") from error
     if isinstance(source, bytes | bytearray | memoryview):
         return io.BytesIO(source)
-    return None if isinstance(source, np.ndarray | Image.Image) or not hasattr(source, "read") else io.BytesIO(source.read())
+    return (
+        None
+        if isinstance(source, np.ndarray | Image.Image) or not hasattr(source, "read")
+        else io.BytesIO(source.read())
+    )

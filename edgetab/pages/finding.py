@@ -57,7 +57,9 @@ def _widest(tools: Toolkit, page: View, region: Region) -> Sighting | None:
     """What lies beside a table that fills most of a picture is more of its columns, if the rows carry on there."""
     seen = sight_upright(tools, page.crop(*region))
     wide = sight_upright(tools, page.crop(0, region.y0, page.pixels.shape[1], region.y1))
-    is_more = seen and wide and abs(len(wide.layout.ys) - len(seen.layout.ys)) < 2 and _sureness(wide) > _sureness(seen) - 0.2
+    is_more = (
+        seen and wide and abs(len(wide.layout.ys) - len(seen.layout.ys)) < 2 and _sureness(wide) > _sureness(seen) - 0.2
+    )
     return wide if is_more or seen is None else seen
 
 

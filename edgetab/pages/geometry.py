@@ -74,7 +74,9 @@ def _sharpness(places: Array, bin_px: float, detail: int = 12) -> float:
     whole, size = bins.astype(int), int(bins.max()) + 2 + detail
     part = np.bincount(whole, bins - whole, size)
     counts = np.bincount(whole, minlength=size) - part + np.roll(part, 1)
-    peaks = np.convolve(counts, [0.25, 0.5, 0.25], "same") - np.convolve(counts, np.ones(2 * detail + 1) / (2 * detail + 1), "same")
+    peaks = np.convolve(counts, [0.25, 0.5, 0.25], "same") - np.convolve(
+        counts, np.ones(2 * detail + 1) / (2 * detail + 1), "same"
+    )
     return float(np.square(peaks).sum()) + 1e-9
 
 
@@ -86,7 +88,10 @@ def _bend_rows(points: Array, em: float, bin_px: float) -> Bend | None:
     slopes = np.linspace(-2.5, 2.5, 11) * em / unit
     fanned = (Bend(1, np.array([0, slope]), np.array([0, fan]), unit) for slope, fan in product(slopes, fans))
     starts = [max(fanned, key=lambda bend: _score(points[:3000], bend, 1.5 * bin_px))]
-    starts += [_fit_slopes(*blocks, unit, *degrees) for degrees in ((1, 1), (2, 2), (_ROW_DEGREE, 1), (_ROW_DEGREE, _FAN_DEGREE))]
+    starts += [
+        _fit_slopes(*blocks, unit, *degrees)
+        for degrees in ((1, 1), (2, 2), (_ROW_DEGREE, 1), (_ROW_DEGREE, _FAN_DEGREE))
+    ]
     best, best_score = None, _sharpness(points[:, 1], bin_px)
     for start in starts:
         bend, score = _refine(points, start, em, bin_px)
@@ -132,7 +137,10 @@ def _local_slopes(points: Array, em: float, bin_px: float) -> tuple[Array, Array
 def _bend_columns(points: Array, em: float, bin_px: float) -> Bend | None:
     unit, half_width = np.abs(points).max(0)[::-1].tolist()
     leans = np.linspace(-1, 1, 15) * min(0.45, 0.15 * half_width / unit + 0.15)
-    bends = (Bend(0, np.array([0, lean]), np.array([0, fan]), unit) for lean, fan in product(leans, np.linspace(-0.18, 0.18, 13)))
+    bends = (
+        Bend(0, np.array([0, lean]), np.array([0, fan]), unit)
+        for lean, fan in product(leans, np.linspace(-0.18, 0.18, 13))
+    )
     start = max(bends, key=lambda bend: _score(points[:3000], bend, 0.5 * em))
     bend, score = _refine(points, start, 2 * em, 1.5 * bin_px)
     needed = 1.12 + em / unit  # the fewer the rows, the easier it is to line them up by chance

@@ -17,7 +17,9 @@ def even_out(grey: Pixels) -> Pixels:
     paper = cv2.GaussianBlur(cv2.morphologyEx(small, cv2.MORPH_CLOSE, np.ones((21, 21), np.uint8)), (7, 7), 0)
     dim, bright = grey_levels(paper, [0.03, 0.9])
     # A scan or a screenshot has one white, with flat fills on it. Light in a room is never that even.
-    is_printed = bright > 235 and (np.mean(paper > bright - 6) > 0.6 or np.sort(np.bincount(close.ravel()))[-4:].sum() > 0.75 * close.size)
+    is_printed = bright > 235 and (
+        np.mean(paper > bright - 6) > 0.6 or np.sort(np.bincount(close.ravel()))[-4:].sum() > 0.75 * close.size
+    )
     sheet = _sheet(close, bright)
     if sheet is None and (bright - dim < _UNEVEN or is_printed):
         return grey

@@ -32,7 +32,11 @@ def choose_pages(choice: PageChoice, count: int, name: str) -> list[int]:
         raise EdgetabError(f"{name} has {count:,} pages, past the limit of {MAX_PAGES:,}. Split it.")
     if choice is None:
         return list(range(1, count + 1))
-    ranges = _parse(choice, count) if isinstance(choice, str) else ((n, n) for n in (choice if isinstance(choice, Iterable) else [choice]))
+    ranges = (
+        _parse(choice, count)
+        if isinstance(choice, str)
+        else ((n, n) for n in (choice if isinstance(choice, Iterable) else [choice]))
+    )
     numbers: set[int] = set()
     for first, last in ranges:
         if not hasattr(first, "__index__") or not 1 <= first <= last <= count:

@@ -50,9 +50,10 @@ def flatten_page(view: View) -> View:
         return lit
     turn = find_turn(cloud)
     em, level = _level(lit, cloud, turn)
-    bends = find_bends(cloud, turn, em)
-    is_bent = bends and np.ptp(bends[0].inward(points := turn.inward(cloud.points)) - points, axis=0).max() > em
-    return _resampled(lit, cloud, [turn, *bends], em) if is_bent else level
+    # Prose has no columns to go by, so those are left for each table to set right.
+    rows, points = [bend for bend in find_bends(cloud, turn, em) if bend.axis == 1], turn.inward(cloud.points)
+    is_bent = rows and np.ptp(rows[0].inward(points) - points, axis=0).max() > em
+    return _resampled(lit, cloud, [turn, *rows], em) if is_bent else level
 
 
 def _evenly_lit(view: View) -> View:
@@ -66,7 +67,11 @@ def _cloud(view: View) -> Cloud | None:
 
 def _level(view: View, cloud: Cloud, turn: Turn) -> tuple[float, View]:
     """The font's size, which can only be measured on level text, and the picture turned level."""
-    level = quarter_turns(view, round(turn.radians / (np.pi / 2))) if turn.is_square else _resampled(view, cloud, [turn], np.inf)
+    level = (
+        quarter_turns(view, round(turn.radians / (np.pi / 2)))
+        if turn.is_square
+        else _resampled(view, cloud, [turn], np.inf)
+    )
     em = picture.font_px if (picture := survey(level.pixels)) else DEFAULT_FONT_PX
     return em, view if turn.is_square else level if em >= CRISP_FONT_PX else _resampled(view, cloud, [turn], em)
 

@@ -23,7 +23,9 @@ def read_words(page: Any, text: Any) -> Words:
     handle, count = text.raw, text.count_chars()
     codes = (raw.FPDFText_GetUnicode(handle, index) for index in range(count))
     # PDFium marks a hyphen that ends a line with a 2.
-    letters = "".join("-" if code in (2, 0xAD, 0xFFFE) else chr(code) if 0 < code <= 0x10FFFF else "\ufffd" for code in codes)
+    letters = "".join(
+        "-" if code in (2, 0xAD, 0xFFFE) else chr(code) if 0 < code <= 0x10FFFF else "\ufffd" for code in codes
+    )
     letters = _LEADER.sub(lambda dots: " " * len(dots[0]), letters)
     edges = left, right, bottom, top = [ctypes.c_double() for _ in range(4)]
     places = [index for index, letter in enumerate(letters) if not letter.isspace()]
@@ -48,7 +50,9 @@ def read_words(page: Any, text: Any) -> Words:
             texts.append(word)
             turns.append(raw.FPDFText_GetCharAngle(handle, places[start]))
     first_corner = np.round(np.array(turns) / (np.pi / 2) + page.get_rotation() / 90).astype(int)
-    return Words(corners(word_boxes[kept])[np.arange(len(kept))[:, None], (first_corner[:, None] + np.arange(4)) % 4], texts)
+    return Words(
+        corners(word_boxes[kept])[np.arange(len(kept))[:, None], (first_corner[:, None] + np.arange(4)) % 4], texts
+    )
 
 
 def _as_shown(page: Any, points: Array) -> Array:
@@ -77,7 +81,9 @@ def _spell(word: str, boxes: Array) -> str:
     if RIGHT_TO_LEFT.search(word):
         # The letters of a ligature share a box. They come backwards if PDFium has reversed the word.
         middles = boxes[:, 0] + boxes[:, 2]
-        shown = [word[n] for n in np.lexsort((np.arange(len(word)) * (1 if middles[0] < middles[-1] else -1), -middles))]
+        shown = [
+            word[n] for n in np.lexsort((np.arange(len(word)) * (1 if middles[0] < middles[-1] else -1), -middles))
+        ]
         parts = groupby(shown, lambda letter: unicodedata.bidirectional(letter) in ("L", "EN", "AN", "CS", "ET"))
         word = "".join("".join(part)[:: -1 if runs_rightwards else 1] for runs_rightwards, part in parts)
     word = word.encode("utf-16", "surrogatepass").decode("utf-16", "replace")  # PDFium may give a letter as two halves

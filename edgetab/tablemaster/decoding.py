@@ -74,7 +74,9 @@ class Decoding:
             rows, start = np.concatenate(self._unboxed), len(self._boxes)
             hidden = np.pad(rows, ((0, _padded(len(rows)) - len(rows)), (0, 0)))[None]
             places = np.arange(start, start + hidden.shape[1], dtype=np.int32)
-            found = self._sessions.run("boxes", hidden=hidden, places=places, **{n: self._memory[n] for n in BOX_MEMORY})
+            found = self._sessions.run(
+                "boxes", hidden=hidden, places=places, **{n: self._memory[n] for n in BOX_MEMORY}
+            )
             self._boxes = np.vstack([self._boxes, self._canvas.to_picture(np.asarray(found["boxes"])[0, : len(rows)])])
             self._unboxed = []
         return self._boxes

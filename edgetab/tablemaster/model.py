@@ -67,7 +67,9 @@ class TableMaster:
             boxes.append(found)
             chances += decoding.chances
             rows += grid.spans[:, 2].max()
-        whole = pad(Grid(np.vstack([g.spans for g in grids]), grids[0].header_rows, np.hstack([g.starts for g in grids])))
+        whole = pad(
+            Grid(np.vstack([g.spans for g in grids]), grids[0].header_rows, np.hstack([g.starts for g in grids]))
+        )
         return _layout(whole, np.vstack([*boxes, np.full(4, np.nan)]), np.array([*chances, 0]), guide)
 
     def _band_rows(self, picture: Survey, guide: Layout) -> list[int]:

@@ -87,7 +87,15 @@ class DecoderSession:
         if not self.done:
             raise EdgetabError("This session was cancelled, so its table is not whole. Start it again.")
         boxes = np.array([token.bbox for token in tokens if token.bbox], np.float32).reshape(-1, 4)
-        return ["<html>", "<body>", "<table>", *(token.text for token in tokens), "</table>", "</body>", "</html>"], boxes
+        return [
+            "<html>",
+            "<body>",
+            "<table>",
+            *(token.text for token in tokens),
+            "</table>",
+            "</body>",
+            "</html>",
+        ], boxes
 
     def cancel(self) -> None:
         """Stop before the network's next run."""

@@ -21,11 +21,13 @@ class Ink:
 def find_ink(grey: Pixels, marks: Pixels, cell_boxes: Array, em: float) -> Ink:
     """`marks` is the line mask, at the picture's size."""
     strength = _against_paper(grey, marks, cell_boxes, em)
+    faintest = _faintest(strength, marks)
     rules = cv2.max(_rules(strength, (_odd(2.6 * em), 1)), _rules(strength, (1, _odd(1.7 * em))))
-    strength = cv2.subtract(strength, rules)
+    if rules.any():
+        strength = cv2.subtract(strength, rules) & ~_frame(strength > faintest, marks, cell_boxes, em)
     # Ink is judged against its neighbours, since pale and dark text share tables.
     nearby = cv2.dilate(strength, _kernel(em, em))
-    floor = cv2.max(cv2.dilate(rules, _kernel(3, 3)) // 4, np.full_like(rules, _faintest(strength, marks)))
+    floor = cv2.max(cv2.dilate(rules, _kernel(3, 3)) // 4, np.full_like(rules, faintest))
     inked = cv2.compare(strength, cv2.max(cv2.convertScaleAbs(nearby, alpha=0.27), floor), cv2.CMP_GT)
     _, labels, stats, _ = cv2.connectedComponentsWithStats(inked, connectivity=8)
     boxes = np.concatenate([stats[:, :2], stats[:, :2] + stats[:, 2:4]], 1)
@@ -56,7 +58,9 @@ def _against_paper(grey: Pixels, marks: Pixels, cell_boxes: Array, em: float) ->
         area = slice(top, bottom), slice(left, right)
         # Judged around the text, because the cell's box may take in white paper beside its fill.
         around = cv2.dilate(marks[area], _kernel(0.3 * em, 0.5 * em)) > 0
-        darkest, fill, lightest = grey_levels(grey[area][around][None] if around.any() else grey[area], [0.03, 0.5, 0.97])
+        darkest, fill, lightest = grey_levels(
+            grey[area][around][None] if around.any() else grey[area], [0.03, 0.5, 0.97]
+        )
         if lightest - fill > fill - darkest:
             strength[area] = cv2.morphologyEx(grey[area], cv2.MORPH_TOPHAT, kernel)
     return strength
@@ -68,6 +72,22 @@ def _rules(strength: Pixels, size: tuple[int, int]) -> Pixels:
     is_even = cv2.compare(stroke, cv2.convertScaleAbs(cv2.blur(strength, size), alpha=0.55), cv2.CMP_GT)
     # A scanned rule wavers in strength, so a third more than its steady part is taken away.
     return cv2.convertScaleAbs(stroke & is_even, alpha=1.33)
+
+
+def _frame(inked: Array, marks: Pixels, cell_boxes: Array, em: float) -> Pixels:
+    """Rules that slant or waver, as scanned ones do: large, hollow shapes, where they run along the cells' edges."""
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(inked.view(np.uint8), connectivity=8)
+    length, thickness = stats[:, 2:4].max(1), stats[:, 2:4].min(1)
+    is_frame = (length > 2.5 * em) & np.where(
+        thickness > 2 * em, stats[:, 4] < 0.4 * length * thickness, stats[:, 4] < 0.22 * em * length
+    )
+    is_frame[0] = False
+    frame = cv2.dilate((is_frame.view(np.uint8) * np.uint8(255))[labels], _kernel(3, 3))
+    frame[cv2.dilate(marks, _kernel(0.2 * em, 0.75 * em)) > 0] = 0
+    inset = round(0.5 * em)
+    for x0, y0, x1, y1 in cell_boxes.tolist():
+        frame[y0 + inset : max(y1 - inset, 0), x0 + inset : max(x1 - inset, 0)] = 0
+    return frame
 
 
 def _faintest(strength: Pixels, marks: Pixels) -> int:
@@ -88,7 +108,9 @@ def _dotted(inked: Pixels, labels: Array, boxes: Array, em: float) -> Array:
             continue
         small = (is_small.view(np.uint8) * np.uint8(255))[labels]
         turn = slice(None, None, 1 - 2 * axis)
-        chain = cv2.morphologyEx(cv2.dilate(small, _kernel(*(1, 3)[turn])), cv2.MORPH_CLOSE, _kernel(*(gap * em, 1)[turn]))
+        chain = cv2.morphologyEx(
+            cv2.dilate(small, _kernel(*(1, 3)[turn])), cv2.MORPH_CLOSE, _kernel(*(gap * em, 1)[turn])
+        )
         chain &= ~cv2.dilate(inked & ~small, _kernel(*(1, 3)[turn]))
         line = _kernel(*(length * em, 1)[turn])
         chain = cv2.morphologyEx(chain, cv2.MORPH_OPEN, line, borderType=cv2.BORDER_CONSTANT, borderValue=0)

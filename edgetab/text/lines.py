@@ -83,7 +83,8 @@ def _patches(ink: Ink, marks: Pixels, layout: Layout, scale: float, em: float) -
     is_marked = np.zeros(len(boxes), bool)
     is_marked[labels[cv2.dilate(marks, np.ones((1, int(em) | 1), np.uint8)) > 0]] = True
     off_edge = np.minimum(np.abs(centres[:, 0] - xs[cols]), np.abs(centres[:, 0] - xs[cols + 1]))
-    is_rule = (sizes[:, 0] <= 0.2 * em + 1) & ((sizes[:, 1] > 1.5 * em) | ((off_edge < 0.15 * em + 1) & ~is_marked))
+    is_at_edge = (off_edge < 0.3 * em + 1) & (~is_marked | (sizes[:, 1] > 1.1 * em))
+    is_rule = (sizes[:, 0] <= 0.2 * em + 1) & (is_at_edge | (sizes[:, 1] > 1.5 * em))
     owners[is_rule | (sizes[:, 0] == 0)] = -1
     low, high = np.full((n_cells + 3, 2), max(labels.shape)), np.zeros((n_cells + 3, 2), int)
     np.minimum.at(low, owners, boxes[:, :2])

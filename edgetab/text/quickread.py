@@ -14,7 +14,8 @@ from edgetab.text import ctc, strip
 from edgetab.text.lines import Line
 
 CONTEXT_PX = 48  # how far the network sees to each side
-ECHO = 0.97
+ECHO = 0.97  # two sightings of a letter that are both surer than this are two letters
+SPACE = 0.3
 _NARROW = "Iiljtfr1"
 
 
@@ -23,6 +24,7 @@ class QuickRead:
         self._alphabet = model.settings["alphabet"]
         self._kinds = ctc.kinds_of(self._alphabet)
         self._is_wide = np.array([char.isalnum() and char.isascii() and char not in _NARROW for char in self._alphabet])
+        self._is_letter, self._space = np.array([char.isalpha() for char in self._alphabet]), self._alphabet.index(" ")
         self._window = model.shapes["read"]["strip"][2][3] - 2 * CONTEXT_PX
         self._runner = Runner(model, backend, ("read",))
 
@@ -43,8 +45,10 @@ class QuickRead:
                 found.append([np.array(outputs[name])[0, own] for name in ("classes", "chances")])
         classes, chances = map(np.concatenate, zip(*found, strict=True))
         self._close_echoes(classes, chances)
+        doubts = ctc.doubts(classes, chances, self._kinds)
+        self._open_spaces(classes, chances, doubts)
         edges = strip.frame_edges(fitted)
-        worst = np.maximum.reduceat(ctc.doubts(classes, chances, self._kinds), edges[:-1]).tolist()
+        worst = np.maximum.reduceat(doubts, edges[:-1]).tolist()
         texts = (ctc.spell(classes[start:end, 0], self._alphabet) for start, end in pairwise(edges))
         return [ctc.Reading(text, 1 - doubt) for text, doubt in zip(texts, worst, strict=True)]
 
@@ -55,3 +59,13 @@ class QuickRead:
         gaps = gaps[np.minimum(chances[gaps - 1, 0], chances[gaps + 1, 0]) < ECHO]
         for frames in (gaps - 1, gaps, gaps + 1):
             classes[frames] = np.where(classes[frames] == 0, best[gaps - 1, None], classes[frames])
+
+    def _open_spaces(self, classes: Array, chances: Array, doubts: Array) -> None:
+        """A narrow space spreads its chance over the frames between two letters, and wins in none of them."""
+        if not len(seen := np.flatnonzero(classes[:, 0])):
+            return
+        spread = np.add.reduceat(chances[:, 1] * ((classes[:, 0] == 0) & (classes[:, 1] == self._space)), seen)[:-1]
+        is_letter = self._is_letter[classes[seen, 0]]
+        spread *= is_letter[:-1] & is_letter[1:]
+        classes[seen[:-1][spread > SPACE] + 1] = self._space, 0
+        doubts[seen[:-1]] = np.maximum(doubts[seen[:-1]], np.minimum(2 * spread, 0.2) * (spread <= SPACE))

@@ -17,7 +17,9 @@ from edgetab.text.lines import OUTSIDE, Line, cut_passages
 from edgetab.text.symbols import SUPERSCRIPTS, UNKNOWN
 
 ReadLines = Callable[[Sequence[Line]], list[Reading]]
-SURE = 0.75
+SURE = 0.85
+# What QuickRead gets wrong without knowing it: a letter among digits, a comma for a point, a bit of rule.
+_SUSPECT = re.compile(rf"{UNKNOWN}|\d[SOolI]\b|\b[SOolI]\.?\d|^[lI]$|[_|]$|\d,\d\d?\b")
 _MINUS = re.compile(r"(?<![\w%)\]])[–−](?=[$€£]?\.?\d)|^[–−] (?=\.?\d)")
 _LEADER = re.compile(r"(?<=\S) ?(?:[.·…] ?){4,}$")
 _PLAIN = str.maketrans({raised: plain for plain, raised in SUPERSCRIPTS.items()} | dict.fromkeys("–—−", "-"))
@@ -42,7 +44,9 @@ def read_cells(picture: Survey, layout: Layout, read: ReadLines, only: set[int] 
     for passage, readings in zip(passages, upright, strict=True):
         lines = [_LEADER.sub("", _MINUS.sub("-", reading.text)) for reading in readings]
         if passage.cell == OUTSIDE:
-            texts.outside.extend(Word(line.box, text) for line, text in zip(passage.candidates[0], lines, strict=True) if text)
+            texts.outside.extend(
+                Word(line.box, text) for line, text in zip(passage.candidates[0], lines, strict=True) if text
+            )
         else:
             texts.readings[passage.cell] = Reading(join_lines(lines), min(reading.confidence for reading in readings))
     return texts
@@ -52,14 +56,18 @@ def legibility(picture: Survey, layout: Layout, read: ReadLines) -> float:
     """From 0 to 1: how surely a few short lines read. It tells upright text from text that is upside down."""
     filled = np.flatnonzero(layout.has_text)
     passages = cut_passages(picture, layout, set(filled[:: len(filled) // 12 + 1].tolist()))
-    lines = [replace(line, ink=line.ink[:, : round(8 * line.em)]) for passage in passages for line in passage.candidates[0][:1]]
+    lines = [
+        replace(line, ink=line.ink[:, : round(8 * line.em)])
+        for passage in passages
+        for line in passage.candidates[0][:1]
+    ]
     return _merit(readings := read(lines)) / (sum(len(reading.text) for reading in readings) + 4)
 
 
 def cascade(quick: ReadLines, thorough: ReadLines) -> ReadLines:
     def read(lines: Sequence[Line]) -> list[Reading]:
         readings = quick(lines)
-        unsure = [n for n, (text, confidence) in enumerate(readings) if confidence < SURE or UNKNOWN in text]
+        unsure = [n for n, (text, confidence) in enumerate(readings) if confidence < SURE or _SUSPECT.search(text)]
         for n, second in zip(unsure, thorough([lines[n] for n in unsure]) if unsure else [], strict=True):
             readings[n] = _reconcile(readings[n], second)
         return readings
@@ -78,16 +86,18 @@ def _is_doubtful(readings: list[Reading]) -> bool:
 
 
 def _merit(readings: list[Reading]) -> float:
-    """How much text a way of reading explains, and how surely."""
-    return sum(sum(map(str.isalnum, text)) * confidence for text, confidence in readings)
+    """How much text a way of reading explains, and how surely. One letter alone explains little."""
+    letters = (sum(char.isalnum() * (1 + (char > "\u2e80")) for char in reading.text) for reading in readings)
+    return sum(max(count - 0.6, 0) * reading.confidence for count, reading in zip(letters, readings, strict=True))
 
 
 def _reconcile(quick: Reading, thorough: Reading) -> Reading:
-    """The surer reader's characters, with QuickRead's spaces, dashes and superscripts, which PP-OCR often drops."""
-    if UNKNOWN not in quick.text and (not thorough.text or thorough.confidence < quick.confidence):
-        return quick
+    """The surer reader's characters, with the spaces of both, and QuickRead's dashes and superscripts."""
     if not thorough.text:
-        return Reading(quick.text, 0.0)
+        return Reading(quick.text, quick.confidence * (UNKNOWN not in quick.text))
+    is_ours = UNKNOWN not in quick.text and thorough.confidence < quick.confidence * (
+        0.6 if _SUSPECT.search(quick.text) else 1
+    )
     ours, theirs = (re.findall(r" ?\S", reading.text) for reading in (quick, thorough))
     keys = [[char[-1].translate(_PLAIN) for char in chars] for chars in (ours, theirs)]
     text = ""
@@ -96,5 +106,8 @@ def _reconcile(quick: Reading, thorough: Reading) -> Reading:
         is_dropped_mark = kind == "delete" and not any(char.isalnum() or char == UNKNOWN for char in own)
         if kind == "replace" and own[0] == " ":
             other = f" {other.lstrip()}"
-        text += own if kind == "equal" or is_dropped_mark else other
-    return Reading(text.strip(), thorough.confidence)
+        if kind == "equal":
+            pairs = zip(ours[start:end], theirs[other_start:other_end], strict=True)
+            own = "".join(b if b[0] == " " and b[1].isalpha() else a for a, b in pairs)
+        text += own if kind == "equal" or is_dropped_mark or is_ours else other
+    return Reading(text.strip(), quick.confidence if is_ours else thorough.confidence)

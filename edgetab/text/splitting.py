@@ -9,7 +9,7 @@ import numpy as np
 
 from edgetab.arrays import Array
 from edgetab.layout import Layout
-from edgetab.survey import Survey
+from edgetab.survey import Survey, runs
 from edgetab.table import Word
 from edgetab.text.joining import RIGHT_TO_LEFT
 
@@ -42,14 +42,19 @@ def _split(word: Word, cuts: list[float], axis: int, picture: Survey) -> list[Wo
     crop, em, text = picture.grey[y0:y1, x0:x1], picture.font_px, word.text
     if not cuts or min(crop.shape) < 3:
         return [word]
-    # Measured across the line, a rule is even, while letters vary.
-    middle = (crop if axis == 0 else crop.T)[len(crop if axis == 0 else crop.T) // 6 :][: max(2, crop.shape[axis] * 2 // 3)]
-    contrast = np.ptp(middle, 0)
+    # A rule is even along its length, whichever way it runs, while letters vary both ways.
+    along = crop if axis == 0 else crop.T
+    contrast = np.ptp(along - np.median(along, 1, keepdims=True), 0)
     closing = np.ones((1, int(0.3 * em) | 1), np.uint8)
     inked = cv2.morphologyEx((contrast > 0.3 * contrast.max()).view(np.uint8)[None], cv2.MORPH_CLOSE, closing)[0]
     ink_before = inked.cumsum() / max(inked.sum(), 1)
     widths = [0 if c.isspace() else 0.5 if c in ".,:;'|!()ijlt-" else 1.8 if c > "\u2e80" else 1 for c in text]
     text_before = np.cumsum(widths)[:-1] / sum(widths)
+    glyphs = runs(contrast > 0.3 * contrast.max())
+    if len(glyphs) == len(text.replace(" ", "")):  # the letters stand apart, so they can simply be counted
+        widths = [float(char != " ") for char in text]
+        text_before = np.cumsum(widths)[:-1] / sum(widths)
+        ink_before = glyphs.mean(1).searchsorted(np.arange(len(inked))) / len(glyphs)
     spaces = np.array([match.start() - 1 for match in re.finditer(r"\s+", text)], int)
     is_reversed = axis == 0 and bool(RIGHT_TO_LEFT.search(text))
     places, edges = [0], [word.bbox[axis]]
@@ -67,7 +72,9 @@ def _split(word: Word, cuts: list[float], axis: int, picture: Survey) -> list[Wo
             edges.append(cut)
     texts = [text[start:end].strip() for start, end in pairwise([*places, len(text)])]
     pieces = []
-    for piece, (low, high) in zip(texts[::-1] if is_reversed else texts, pairwise(sorted([*edges, word.bbox[axis + 2]])), strict=True):
+    for piece, (low, high) in zip(
+        texts[::-1] if is_reversed else texts, pairwise(sorted([*edges, word.bbox[axis + 2]])), strict=True
+    ):
         left, top, right, bottom = word.bbox
         pieces.append(Word((low, top, high, bottom) if axis == 0 else (left, low, right, high), piece))
     return pieces

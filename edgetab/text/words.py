@@ -10,7 +10,6 @@ from edgetab.arrays import Array
 from edgetab.errors import EdgetabError
 from edgetab.layout import Layout
 from edgetab.survey import Survey
-from edgetab.table import Word
 from edgetab.text.ordering import in_reading_order
 from edgetab.text.splitting import split_all
 from edgetab.view import corners
@@ -90,6 +89,8 @@ def match_words(words: Words, picture: Survey, layout: Layout) -> tuple[dict[int
     found, cell = tree.query_nearest(shapes[rest], REACH_EMS * picture.font_px, all_matches=False)
     owners[rest[found]] = cell
     owners[~is_level] = -1
+    rest = np.flatnonzero((owners < 0) & (np.bincount(sources)[sources] > 1))  # a word that was split is in the table
+    owners[rest] = tree.nearest(shapes[rest])
     by_cell, directions = defaultdict(list), words.directions()[sources].tolist()
     for owner, piece, direction in zip(owners.tolist(), pieces, directions, strict=True):
         by_cell[owner].append((piece, direction))

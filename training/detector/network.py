@@ -12,11 +12,16 @@ from training.targets import weighted_loss
 class Detector(nn.Module):
     def __init__(self, width: int = 48, deep: int = 64) -> None:
         super().__init__()
-        self.fine = nn.Sequential(conv(16, 24), nn.ReLU(), conv(24, width, stride=2), nn.ReLU(), conv(width, width), nn.ReLU())
+        self.fine = nn.Sequential(
+            conv(16, 24), nn.ReLU(), conv(24, width, stride=2), nn.ReLU(), conv(width, width), nn.ReLU()
+        )
         self.coarse = nn.Sequential(conv(width, deep, stride=2), nn.ReLU(), Residual(deep), Residual(deep, dilation=2))
         self.rows, self.cols = Axis("rows", deep, deep, depth=1), Axis("cols", deep, deep, depth=1)
         self.context = nn.Sequential(
-            Residual(deep, dilation=4), Residual(deep, dilation=2), conv(deep, width, kernel=1), nn.Upsample(scale_factor=2)
+            Residual(deep, dilation=4),
+            Residual(deep, dilation=2),
+            conv(deep, width, kernel=1),
+            nn.Upsample(scale_factor=2),
         )
         self.refine, self.mask_out = Residual(width), nn.Linear(width, 2 * 4)
 
@@ -32,4 +37,7 @@ class Detector(nn.Module):
     def losses(self, batch: Batch) -> dict[str, Tensor]:
         logits, mask = self(batch["image"]), batch["mask"]
         inside, edge, weight = mask.unbind(3)
-        return {"inside": weighted_loss(logits[..., 0], inside, weight), "edge": weighted_loss(logits[..., 1], edge, 1 + 2 * edge)}
+        return {
+            "inside": weighted_loss(logits[..., 0], inside, weight),
+            "edge": weighted_loss(logits[..., 1], edge, 1 + 2 * edge),
+        }

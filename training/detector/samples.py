@@ -25,14 +25,20 @@ _EM = 13
 
 def pages(archives: Sequence[Path], tables: Iterator[LabelledTable], rnd: Random) -> Iterator[Sample]:
     """An archive is a zip with a `labels.jsonl` of `{"image": name, "tables": [[x0, y0, x1, y1], ...]}`."""
-    real = [(archive, json.loads(line)) for archive in map(zipfile.ZipFile, archives) for line in archive.read("labels.jsonl").splitlines()]
+    real = [
+        (archive, json.loads(line))
+        for archive in map(zipfile.ZipFile, archives)
+        for line in archive.read("labels.jsonl").splitlines()
+    ]
 
     def real_page() -> Page:
         archive, label = rnd.choice(real)
         return to_grey(load_image(archive.read(label["image"]))), np.reshape(label["tables"], (-1, 4))
 
     while True:
-        kind = rnd.choices(["real", "pasted", "composed", "crop", "full"], [48 * bool(real), 14 * bool(real), 20, 10, 8])[0]
+        kind = rnd.choices(
+            ["real", "pasted", "composed", "crop", "full"], [48 * bool(real), 14 * bool(real), 20, 10, 8]
+        )[0]
         if kind in ("real", "pasted"):
             page = real_page() if kind == "real" else _paste(real_page(), next(tables), rnd)
         else:
@@ -77,7 +83,11 @@ def compose(tables: Iterator[LabelledTable], rnd: Random) -> Page:
     """Paragraphs, headings and tables, down one or two columns."""
     width, height = (round(_EM * rnd.uniform(*ems)) for ems in ((52, 75), (75, 95)))
     grey, boxes = np.full((height, width), 255, np.uint8), []
-    margin, columns, share = round(width * rnd.uniform(0.04, 0.14)), rnd.choice([1, 1, 1, 2]), rnd.choice([0, 0.3, 0.5, 0.6])
+    margin, columns, share = (
+        round(width * rnd.uniform(0.04, 0.14)),
+        rnd.choice([1, 1, 1, 2]),
+        rnd.choice([0, 0.3, 0.5, 0.6]),
+    )
     room = (width - 2 * margin - 2 * _EM * (columns - 1)) // columns
     for left in range(margin, width - margin - room + 1, room + 2 * _EM):
         y, end = margin, height - margin if rnd.random() < 0.7 else rnd.randint(height // 3, height - margin)
@@ -100,10 +110,14 @@ def compose(tables: Iterator[LabelledTable], rnd: Random) -> Page:
 def _alone(table: LabelledTable, on_a_page: bool, rnd: Random) -> Page:
     """A crop of one table, or one that has a sheet to itself."""
     grey, box = _tight(table, rnd)
-    left, top, right, bottom = (round(table.font_px * rnd.uniform(0, 8 if on_a_page else rnd.choice([0, 3]))) for _ in range(4))
+    left, top, right, bottom = (
+        round(table.font_px * rnd.uniform(0, 8 if on_a_page else rnd.choice([0, 3]))) for _ in range(4)
+    )
     if on_a_page:
         bottom = max(bottom, round((grey.shape[1] + left + right) * rnd.choice([0.72, 1.35])) - top - len(grey))
-    return np.pad(grey, ((top, bottom), (left, right)), constant_values=255), (box + np.array([left, top, left, top]))[None]
+    return np.pad(grey, ((top, bottom), (left, right)), constant_values=255), (box + np.array([left, top, left, top]))[
+        None
+    ]
 
 
 def _sample(grey: Pixels, boxes: Array, rnd: Random) -> Sample:
@@ -113,8 +127,17 @@ def _sample(grey: Pixels, boxes: Array, rnd: Random) -> Sample:
             grey = np.ascontiguousarray(np.rot90(grey))
     scale = min(SIDE / max(grey.shape), 2)
     size = [max(4, round(side * scale * rnd.uniform(0.85, 1))) for side in grey.shape[::-1]]
-    canvas = np.full([SIDE if side > 0.75 * SIDE else SIDE * 3 // 4 if side > SIDE * 3 // 8 else SIDE * 3 // 8 for side in size[::-1]], 255, np.uint8)
-    x, y = (rnd.randint(0, spare) * (rnd.random() < 0.5) for spare in (canvas.shape[1] - size[0], len(canvas) - size[1]))
+    canvas = np.full(
+        [
+            SIDE if side > 0.75 * SIDE else SIDE * 3 // 4 if side > SIDE * 3 // 8 else SIDE * 3 // 8
+            for side in size[::-1]
+        ],
+        255,
+        np.uint8,
+    )
+    x, y = (
+        rnd.randint(0, spare) * (rnd.random() < 0.5) for spare in (canvas.shape[1] - size[0], len(canvas) - size[1])
+    )
     canvas[y : y + size[1], x : x + size[0]] = resize(grey, *size)
     boxes = (boxes * np.tile(np.divide(size, grey.shape[::-1]), 2) + [x, y, x, y]) / 4
     inside, edge = np.zeros((2, len(canvas) // 4, canvas.shape[1] // 4), np.uint8)

@@ -135,7 +135,10 @@ class FastTab(nn.Module):
 
     def losses(self, batch: Batch) -> dict[str, Tensor]:
         row_logits, col_logits, lines, pose, *features = self.grid(batch["image"].float())
-        terms = {"lines": line_loss(lines, batch), "pose": 0.5 * weighted_loss(pose, batch["pose"].clamp(min=0), batch["pose"] >= 0)}
+        terms = {
+            "lines": line_loss(lines, batch),
+            "pose": 0.5 * weighted_loss(pose, batch["pose"].clamp(min=0), batch["pose"] >= 0),
+        }
         for name, logits in (("rows", row_logits), ("cols", col_logits)):
             content, content_weight, boundary, boundary_weight = batch[name].unbind(2)
             terms[name] = weighted_loss(logits[..., 0], content, content_weight)

@@ -71,10 +71,16 @@ def _place(grey: Pixels, font_px: float, rnd: Random) -> tuple[Pixels, tuple[flo
     scale = min(scale, HEIGHTS[-1] / height, WIDTHS[-1] / width)
     if scale * font_px < 7 or min(height, width) * scale < 4:
         return None
-    canvas = [next((size for size in sizes if size * 1.1 >= side * scale + 2 * MARGIN), sizes[-1]) for sizes, side in ((WIDTHS, width), (HEIGHTS, height))]
+    canvas = [
+        next((size for size in sizes if size * 1.1 >= side * scale + 2 * MARGIN), sizes[-1])
+        for sizes, side in ((WIDTHS, width), (HEIGHTS, height))
+    ]
     columns = min(canvas[0] - 2 * MARGIN, round(width * scale * rnd.uniform(0.95, 1.12)))
     rows = min(canvas[1] - 2 * MARGIN, round(height * scale * rnd.uniform(0.97, 1.1)))
-    x, y = (min(MARGIN if rnd.random() < 0.8 else rnd.randint(0, 24), spare) for spare in (canvas[0] - columns, canvas[1] - rows))
+    x, y = (
+        min(MARGIN if rnd.random() < 0.8 else rnd.randint(0, 24), spare)
+        for spare in (canvas[0] - columns, canvas[1] - rows)
+    )
     small = reproduce(grey, (columns, rows), font_px * rows / height, rnd)
     pixels = np.full(canvas[::-1], grey_levels(small, [0.9])[0], np.uint8)
     pixels[y : y + rows, x : x + columns] = small

@@ -134,9 +134,23 @@ def with_script(text: str, rnd: Random) -> list[Run]:
     digit, letter = str(rnd.randint(0, 9)), rnd.choice("abcdefg")
     luck = rnd.random()
     if luck < 0.15:
-        return [Run(f"{number(rnd)[:4].strip()}{rnd.choice([' × ', '×'])}10"), Run(rnd.choice("−−−-+1") + digit, "raised")]
+        return [
+            Run(f"{number(rnd)[:4].strip()}{rnd.choice([' × ', '×'])}10"),
+            Run(rnd.choice("−−−-+1") + digit, "raised"),
+        ]
     if luck < 0.7:
-        marks = [digit, digit, "2", "2", "3", f"−{rnd.choice('123')}", f"({digit})", f"({digit})", f"1{digit}", f"{digit})"]
+        marks = [
+            digit,
+            digit,
+            "2",
+            "2",
+            "3",
+            f"−{rnd.choice('123')}",
+            f"({digit})",
+            f"({digit})",
+            f"1{digit}",
+            f"{digit})",
+        ]
         marks += [letter, letter, f"{letter},{rnd.choice('bcd')}", *"†‡§*+®", "th"]
         script = Run(rnd.choice(marks), "raised")
     else:

@@ -37,8 +37,8 @@ def typeset(runs: list[Run], px: int, rnd: Random) -> Pixels | None:
     """Ink on a canvas two ems high with the baseline at 1.3 em, or None if no font has some character."""
     style = rnd.choices(list(_STYLES), list(_STYLES.values()))[0]
     fonts = [pick_family(rnd) + style, *rnd.sample(FALLBACKS, len(FALLBACKS))]
-    tracking = px * (rnd.uniform(-0.04, 0.09) if rnd.random() < 0.4 else 0)
-    space = max(glyph(fonts[0], px, " ").advance, 0.24 * px) * rnd.choice([1, 1, 1, 0.8, rnd.uniform(1, 2.5)])
+    tracking = px * (rnd.uniform(-0.04, 0.07) if rnd.random() < 0.35 else 0)
+    space = max(glyph(fonts[0], px, " ").advance, 0.22 * px) * rnd.choice([1, 1, 0.85, 0.72, rnd.uniform(1, 2.5)])
     ligatures = [pair for pair in _LIGATURES if first_with(pair[1], fonts[:1])] * (rnd.random() < 0.4)
     x, placed = float(px), []
     for run in runs:

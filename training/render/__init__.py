@@ -6,7 +6,7 @@ from random import Random
 
 from training.labelled import LabelledTable
 from training.render.content import Content, Corpus
-from training.render.invention import invent
+from training.render.invention import invent, invent_plain
 from training.render.layout import lay_out
 from training.render.paint import paint
 from training.render.style import Style, choose_style
@@ -18,6 +18,11 @@ MAX_EMS = 125
 
 def draw(content: Content, style: Style, rnd: Random) -> LabelledTable:
     return paint(lay_out(content, style, rnd), rnd)
+
+
+def plain_table(rnd: Random, n_rows: int, n_cols: int, rules: str = "rows", em: int = 14) -> LabelledTable:
+    """A clean table of a given size, with one header row and no merges."""
+    return draw(invent_plain(rnd, n_rows, n_cols), Style(rules=rules, em=em, wrap_head=40), rnd)
 
 
 def random_tables(rnd: Random, corpus_folder: Path | None = None) -> Iterator[LabelledTable]:

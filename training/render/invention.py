@@ -21,8 +21,14 @@ def phrase(rnd: Random, most_words: int) -> str:
     return " ".join(words).capitalize()
 
 
-def invent(rnd: Random, n_rows: int | None = None, n_cols: int | None = None) -> Content:
-    n_rows, n_cols = n_rows or rnd.choice([3, 5, 8, 12, 24]) + rnd.randint(-1, 3), n_cols or rnd.randint(2, 9)
+def invent_plain(rnd: Random, n_rows: int, n_cols: int) -> Content:
+    head = [rnd.choice(WORDS).capitalize() for _ in range(n_cols)]
+    body = ([phrase(rnd, 2), *(f"{rnd.uniform(-99, 999):.1f}" for _ in head[1:])] for _ in range(n_rows - 1))
+    return from_rows([[(text, 1, 1, "") for text in row] for row in (head, *body)], header_rows=1)
+
+
+def invent(rnd: Random) -> Content:
+    n_rows, n_cols = rnd.choice([3, 5, 8, 12, 24]) + rnd.randint(-1, 3), rnd.randint(2, 9)
     columns = [_column(rnd) for _ in range(n_cols - 1)]
     rows = _head(rnd, n_cols, stacked=n_cols > 3 and n_rows > 3 and rnd.random() < 0.4)
     header_rows, stub_words = len(rows), rnd.choice([1, 2, 4, 8])

@@ -52,7 +52,9 @@ def lay_out(content: Content, style: Style, rnd: Random) -> Plan:
         (start + np.r_[0, sizes.cumsum()]).round().astype(int).tolist()
         for start, sizes in zip(margins, (widths, heights + setter.above + setter.below), strict=True)
     )
-    return Plan(content, style, setter.places, setter.faces, list(setter.place(wrapped, xs, ys)), xs, ys, setter.sections)
+    return Plan(
+        content, style, setter.places, setter.faces, list(setter.place(wrapped, xs, ys)), xs, ys, setter.sections
+    )
 
 
 class _Setter:
@@ -114,7 +116,9 @@ class _Setter:
         for n, (_, row, col, end_row, end_col) in sorted(enumerate(self.places), key=lambda item: _extent(item[1])):
             typeface, room = self.faces[n], widths[col:end_col].sum() - 2 * self.pad_x - self.indents[n]
             lines = typeface.wrap(self.texts[n], room + 1)
-            wrapped[n] = lines = typeface.wrap(self.texts[n], room - self.hanging) if len(lines) > 1 and self.hanging else lines
+            wrapped[n] = lines = (
+                typeface.wrap(self.texts[n], room - self.hanging) if len(lines) > 1 and self.hanging else lines
+            )
             widths[col:end_col] += max(max(map(typeface.width, lines), default=0) - room, 0) / (end_col - col)
             lack = len(lines) * self.pitch + 2 * self.pad_y - heights[row:end_row].sum()
             heights[row:end_row] += max(lack, 0) / (end_row - row)
@@ -151,7 +155,9 @@ class _Setter:
             return self.style.span_valign
         return 0 if place.col == 0 and self.style.body_valign == 1 else self.style.body_valign
 
-    def _set_lines(self, lines: list[str], typeface: Face, side: str, room: tuple[float, float], y: int) -> Iterator[list[Run]]:
+    def _set_lines(
+        self, lines: list[str], typeface: Face, side: str, room: tuple[float, float], y: int
+    ) -> Iterator[list[Run]]:
         x0, x1 = room
         for n, line in enumerate(lines):
             if self.style.far_currency and side == "r" and len(lines) == 1 and re.match(r"\$ ?\S", line):

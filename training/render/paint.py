@@ -33,7 +33,9 @@ def paint(plan: Plan, rnd: Random) -> LabelledTable:
     ruled_ys, ruled_xs = draw_rules(canvas, plan, rnd)
     _annotate(canvas, plan, rnd)
     texts = [plan.content.texts[place.cell] for place in plan.places]
-    drawn = Drawn(np.reshape(all_lines, (-1, 4)), (np.array(ys), np.array(xs)), (ruled_ys | fill_edges, ruled_xs), texts)
+    drawn = Drawn(
+        np.reshape(all_lines, (-1, 4)), (np.array(ys), np.array(xs)), (ruled_ys | fill_edges, ruled_xs), texts
+    )
     spans = np.array([place[1:] for place in plan.places])
     return LabelledTable(canvas, spans, boxes, plan.content.header_rows, style.em, drawn=drawn)
 
@@ -80,9 +82,16 @@ def _annotate(canvas: Pixels, plan: Plan, rnd: Random) -> None:
     for count, y, lead in zip(style.notes, starts, ("Table 2. ", "* "), strict=True):
         for n in range(count):
             words = " ".join(" ".join(rnd.choices(plan.content.texts, k=rnd.randint(3, 12))).split())
-            text, typeface = lead * (n == 0 and rnd.random() < 0.6) + words, face(style.family + rnd.choice(["", ":bold"]), em)
+            text, typeface = (
+                lead * (n == 0 and rnd.random() < 0.6) + words,
+                face(style.family + rnd.choice(["", ":bold"]), em),
+            )
             spare = max(0, plan.xs[-1] - plan.xs[0] - typeface.width(text))
-            write(canvas, typeface, [Run(text, plan.xs[0] + round(spare * rnd.choice([0, 0, 0, 0.5, 1])), y + round(n * 1.3 * em))])
+            write(
+                canvas,
+                typeface,
+                [Run(text, plan.xs[0] + round(spare * rnd.choice([0, 0, 0, 0.5, 1])), y + round(n * 1.3 * em))],
+            )
     if style.notes[0] and rnd.random() < 0.3:
         canvas[: rnd.randint(0, top - round(0.7 * em))] = 255
     if style.notes[1] and rnd.random() < 0.3:

@@ -14,7 +14,11 @@ from training.render.paint import write
 
 def draw_prose(rnd: Random, em: int, width: int, height: int) -> Pixels:
     canvas, family = np.full((height, width), 255, np.uint8), pick_family(rnd)
-    pitch, gap, indent = round(em * rnd.uniform(1.12, 1.9)), round(em * rnd.choice([0, 0.5, 1])), rnd.choice(["", "    "])
+    pitch, gap, indent = (
+        round(em * rnd.uniform(1.12, 1.9)),
+        round(em * rnd.choice([0, 0.5, 1])),
+        rnd.choice(["", "    "]),
+    )
     y = 0
     while y + pitch <= height:
         is_heading = rnd.random() < 0.15

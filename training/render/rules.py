@@ -35,7 +35,11 @@ def draw_rules(canvas: Pixels, plan: Plan, rnd: Random) -> tuple[Array, Array]:
     past_currency = round(style.em * rnd.uniform(1, 2)) * (ledger and rnd.random() < 0.4)
     for (_, row, col, end_row, end_col), lines in zip(plan.places, plan.lines, strict=True):
         left, right = xs[col] + trim + past_currency * (col > 0), xs[end_col] - trim
-        is_underlined = (end_row <= head or (col and row in totals)) if ledger else under_spans and end_row < head and end_col - col > 1
+        is_underlined = (
+            (end_row <= head or (col and row in totals))
+            if ledger
+            else under_spans and end_row < head and end_col - col > 1
+        )
         if end_row in full_rows:
             pen.across(end_row, xs[col], xs[end_col], style.thin, style.rule_tone)
         elif lines and is_underlined:
@@ -46,7 +50,9 @@ def draw_rules(canvas: Pixels, plan: Plan, rnd: Random) -> tuple[Array, Array]:
     if style.rules not in ("none", "ledger"):
         for row in (0, head, n_rows):
             if rnd.random() < 0.93:
-                pen.across(row, xs[0], xs[-1], style.thin if row == head and rnd.random() < 0.7 else style.thick, strong)
+                pen.across(
+                    row, xs[0], xs[-1], style.thin if row == head and rnd.random() < 0.7 else style.thick, strong
+                )
         if rnd.random() < (0.85 if style.boxed else 0.5 if style.rules == "columns" else 0.06):
             pen.down(0, ys[0], ys[-1])
             pen.down(len(xs) - 1, ys[0], ys[-1])

@@ -95,7 +95,10 @@ def choose_style(rnd: Random, financial: bool) -> Style:
         section_gap=between(0.3, 1.4) * (not boxed and chance(0.4 if ledger else 0.15)),
         uneven_rows=between(0, 3) * (lined and chance(0.15)),
         margin=between(0.1, 0.4) if chance(0.55) else between(0.1, 2.5),
-        notes=(rnd.choice([1, 1, 2, 3]) * (rules not in ("none", "ledger") and chance(0.08)), rnd.choice([1, 1, 2, 3]) * (rules != "none" and chance(0.08))),
+        notes=(
+            rnd.choice([1, 1, 2, 3]) * (rules not in ("none", "ledger") and chance(0.08)),
+            rnd.choice([1, 1, 2, 3]) * (rules != "none" and chance(0.08)),
+        ),
         stub_align="l" if chance(0.8) else "c",
         word_align=rnd.choices("lc", [7, 3])[0],
         number_align="r" if ledger or (financial and chance(0.6)) else rnd.choices("lcr", [3, 5, 2])[0],

@@ -86,6 +86,8 @@ def _merge_at_random(owners: Array, head: int, rnd: Random) -> None:
     for _ in range(rnd.randint(1, 8)):
         row, col = rnd.randrange(n_rows), rnd.randrange(n_cols)
         end_row = row + rnd.choice([1, 1, 2, 3, rnd.randint(1, 10)])
-        block = owners[row : min(end_row, head) if row < head else end_row, col : col + rnd.choice([1, 1, 2, 3, n_cols])]
+        block = owners[
+            row : min(end_row, head) if row < head else end_row, col : col + rnd.choice([1, 1, 2, 3, n_cols])
+        ]
         if np.isin(owners, block).sum() == block.size:
             block[:] = block[0, 0]

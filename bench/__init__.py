@@ -1,0 +1,1 @@
+"""Speed, memory and accuracy, beside peers. Run it with `python -m bench`."""

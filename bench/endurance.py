@@ -1,0 +1,68 @@
+"""Resident memory over many pictures of all sizes, and over many loads. Each run has a fresh process."""
+
+import gc
+import multiprocessing
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import suppress
+from random import Random
+
+import cv2
+import numpy as np
+import psutil
+
+from bench.harness import Bench, goal
+from edgetab import EdgetabError, Recognizer
+from edgetab.image import SAMPLE, load_image
+
+PICTURES, CYCLES = 20_000, 200
+
+
+def endurance(bench: Bench) -> None:
+    rows = {}
+    with ProcessPoolExecutor(2, multiprocessing.get_context("spawn"), max_tasks_per_child=1) as pool:
+        jobs = {
+            f"{model} on {backend}, {count:,} {unit}": pool.submit(work, model, backend, count)
+            for work, usual, unit in ((_pictures, PICTURES, "pictures"), (_cycles, CYCLES, "loads"))
+            for model in ("tablemaster", "fasttab")
+            for backend in ("openvino", "onnxruntime")
+            if (count := bench.count(usual))
+        }
+        for name, job in jobs.items():
+            early, late = job.result()
+            rows[name] = {"early MB": early, "at the end MB": late, "growth, %": 100 * (late / early - 1)}
+    bench.report("Resident memory", rows)
+    goal("the largest growth in per cent", max(row["growth, %"] for row in rows.values()), at_most=5)
+
+
+def _watch(work: Callable[[int], None], count: int, settled: int) -> tuple[float, float]:
+    """Resident megabytes once `settled` rounds are done, and at the end. Each is a median, since the heap breathes."""
+    cv2.setNumThreads(1)
+    sizes = []
+    for n in range(count):
+        work(n)
+        sizes.append(psutil.Process().memory_info().rss / 1e6)
+    window = max(settled // 5, 1)
+    return float(np.median(sizes[settled - window : settled])), float(np.median(sizes[-window:]))
+
+
+def _pictures(model: str, backend: str, count: int) -> tuple[float, float]:
+    recognizer, sample, rnd = Recognizer(model, backend=backend, threads=1).warm_up(), load_image(SAMPLE), Random(0)
+    sheet = np.tile(sample[21:-21, 21:-21], (4, 2))
+
+    def read(n: int) -> None:
+        height, width = (round(side * rnd.uniform(0.25, 1) ** 2) for side in sheet.shape)
+        picture = cv2.resize(sheet[:height, :width], None, fx=(scale := rnd.uniform(0.5, 1.2)), fy=scale)
+        with suppress(EdgetabError):  # TableMASTER refuses a few of these scraps
+            recognizer.run(picture, text=n % 20 == 0)
+
+    return _watch(read, count, min(1000, count // 2 + 1))
+
+
+def _cycles(model: str, backend: str, count: int) -> tuple[float, float]:
+    def cycle(_: int) -> None:
+        with Recognizer(model, backend=backend, threads=1) as recognizer:
+            recognizer.run(SAMPLE, text=False)
+        gc.collect()
+
+    return _watch(cycle, count, count // 4 + 1)

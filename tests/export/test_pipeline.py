@@ -1,0 +1,119 @@
+import os
+import platform
+import shutil
+from dataclasses import replace
+
+import numpy as np
+import onnx
+import pytest
+import torch
+
+import edgetab
+from calibration import quantise as quantise_script
+from calibration.rendered import rendered_examples
+from edgetab import EdgetabError
+from edgetab.convert import quantise
+from edgetab.convert.precision import with_precision
+from edgetab.convert.to_openvino import to_openvino
+from edgetab.convert.trials import Example
+from edgetab.image import SAMPLE
+from edgetab.modelfile import BUNDLED, ModelFile
+from export import build_openvino, to_onnx, tracing
+from tests.helpers import ROOT, ROWS, SAMPLE_ROWS, Sheet, python
+from training import checkpoint
+
+
+def test_from_checkpoint_to_int8_to_openvino(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (pictures := tmp_path / "my pictures").mkdir()
+    shutil.copy(SAMPLE, pictures)
+    for px in (11, 16, 30):
+        Sheet(px=px, rules=px > 20).image.save(pictures / f"{px}.jpg")
+    to_onnx.main([])
+    quantise_script.main(["fasttab.edgetab", "--calibration", str(pictures)])
+    build_openvino.main(["fasttab-int8.edgetab"])
+    stages = {
+        "fasttab": ("onnx", "fp32"),
+        "fasttab-int8": ("onnx", "int8"),
+        "fasttab-int8-openvino": ("openvino", "int8"),
+    }
+    for name, stage in stages.items():
+        model = ModelFile.open(path := tmp_path / f"{name}.edgetab")
+        assert (model.runtime, model.precision) == stage
+        assert edgetab.Recognizer(path, threads=1).run(SAMPLE).to_rows() == SAMPLE_ROWS
+        assert str(ROOT).encode() not in path.read_bytes()
+
+
+@pytest.mark.parametrize("name", ["fasttab", "tablemaster", "detector", "quickread"])
+def test_each_bundled_model_comes_from_its_checkpoint(name):
+    source = ModelFile.open(name).source
+    assert source["sha256"] == tracing.provenance(checkpoint.BUNDLED / f"{name}.safetensors")["sha256"]
+    assert source["int8"]["points_lost"] <= quantise.TARGETS[name][1]
+
+
+def test_tablemaster_keeps_its_state_as_openvino_ir(tmp_path):
+    to_openvino(ModelFile.open("tablemaster")).save(path := tmp_path / "model.edgetab")
+    recognizer = edgetab.Recognizer(path, threads=1)
+    assert [recognizer.run(picture).to_rows() for picture in (SAMPLE, Sheet().image)] == [SAMPLE_ROWS, ROWS]
+
+
+@pytest.mark.parametrize("labelled", [True, False])
+def test_quantisation_that_costs_accuracy_is_refused(monkeypatch, labelled):
+    real = quantise.quantise_graph
+    monkeypatch.setattr(
+        quantise, "quantise_graph", lambda graph, _: real(graph, [{"patches": np.ones((1, 8, 8, 16), np.uint8)}])
+    )
+    examples = [example if labelled else Example(example.pixels) for example in rendered_examples("fasttab", 8)]
+    with pytest.raises(EdgetabError, match=r"INT8 costs .* over the limit of 0\.2"):
+        quantise.quantise(ModelFile.open("fasttab"), examples)
+
+
+def test_an_export_that_is_only_right_at_its_traced_size_is_refused():
+    class Sized(torch.nn.Module):
+        def forward(self, x):
+            return x * (2 if torch.compiler.is_exporting() else x.shape[0])
+
+    graphs = {"g": tracing.trace(Sized(), {"x": torch.ones(2)}, ["y"], {"x": {0: torch.export.Dim("n")}})}
+    with pytest.raises(EdgetabError, match="is off by"):
+        tracing.check(ModelFile("test", "onnx", "fp32", {}, {}, graphs), "g", Sized(), ["y"], [{"x": torch.ones(5)}])
+
+
+@pytest.mark.parametrize("model", ["fasttab", "tablemaster"])
+@pytest.mark.parametrize("precision", ["fp16", "int8"])
+def test_the_graphs_for_tensorrt_are_sound_on_the_cpu(tmp_path, model, precision):
+    (typed := with_precision(ModelFile.open(model), precision)).save(path := tmp_path / "model.edgetab")
+    assert edgetab.Recognizer(path, threads=1).run(SAMPLE).to_rows() == SAMPLE_ROWS
+    for files in typed.graphs.values():
+        onnx.checker.check_model(proto := onnx.load_from_string(files["onnx"]), full_check=True)
+        sensitive = [
+            node
+            for node in proto.graph.node
+            if node.op_type in ("LayerNormalization", "ReduceSum", "CumSum", "Softmax")
+        ]
+        assert not any(name.endswith(".fp16") for node in sensitive for name in node.input)
+
+
+@pytest.mark.parametrize("path", sorted(BUNDLED.glob("*.edgetab")), ids=lambda path: path.stem)
+def test_int8_weights_cannot_overflow_without_vnni(path):
+    """AVX2 adds two products of an unsigned and a signed byte in 16 bits."""
+    graphs = [onnx.load_from_string(files["onnx"]).graph for files in ModelFile.open(path).graphs.values()]
+    largest = [0]
+    for graph in graphs:
+        tensors = {tensor.name: onnx.numpy_helper.to_array(tensor) for tensor in graph.initializer}
+        for weights, scale, _ in (
+            node.input for node in graph.node if node.op_type == "QuantizeLinear" and node.input[0] in tensors
+        ):
+            largest.append(np.round(np.abs(tensors[weights].T / tensors[scale])).max())
+    assert 2 * 255 * max(largest) < 2**15
+    assert (max(largest) > 0) == (path.stem != "ppocr")
+
+
+@pytest.mark.skipif(platform.machine() not in ("x86_64", "AMD64"), reason="caps an x86 instruction set")
+def test_int8_with_the_instruction_set_capped_at_avx2():
+    code = "import edgetab, sys; print(edgetab.Recognizer(backend='openvino', threads=1).run(sys.argv[1]).to_rows())"
+    assert python(code, SAMPLE, env=os.environ | {"ONEDNN_MAX_CPU_ISA": "AVX2"}).stdout.strip() == str(SAMPLE_ROWS)
+
+
+def test_only_onnx_models_convert():
+    with pytest.raises(EdgetabError, match="Start from an FP32 or INT8 ONNX"):
+        with_precision(replace(ModelFile.open("fasttab"), runtime="openvino"), "fp16")

@@ -1,0 +1,159 @@
+import cv2
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
+
+import edgetab
+from edgetab.evaluation.labels import table_spans
+from edgetab.evaluation.scoring import s_teds
+from edgetab.fasttab.merging import header_depth, merge
+from edgetab.fasttab.tiles import stretches
+from edgetab.image import SAMPLE
+from tests.helpers import ROWS, SAMPLE_ROWS, Sheet, assert_tiles, python
+
+
+@pytest.mark.parametrize("backend", ["onnxruntime", "openvino"])
+@pytest.mark.parametrize("model", ["fasttab", "tablemaster"])
+def test_reads_the_sample(model, backend):
+    table = edgetab.Recognizer(model, backend=backend, threads=1).run(SAMPLE)
+    assert table.to_rows() == SAMPLE_ROWS
+    assert (table.n_rows, table.n_cols, table.header_rows) == (7, 6, 2)
+    merged = {cell.text: (cell.rowspan, cell.colspan) for cell in table.cells if cell.rowspan * cell.colspan > 1}
+    assert (merged["Units sold"], merged["North"], merged["Region"]) == ((1, 2), (2, 1), (2, 1))
+    assert_tiles(table)
+
+
+@pytest.mark.parametrize(("px", "margin"), [(10, 0), (20, 300), (42, 0), (83, 50)])
+def test_boxes_are_in_the_callers_pixels_from_72_to_600_dpi(recognizer, px, margin):
+    sheet = Sheet(px=px)
+    table = recognizer.run(np.pad(np.asarray(sheet.image)[20:-20, 20:-20], margin, constant_values=255))
+    assert table.to_rows() == ROWS
+    for cell in table.cells:
+        assert np.abs(np.subtract(cell.bbox, sheet.box(cell.row, cell.col)) + 20 - margin).max() < 0.45 * px
+
+
+def test_structure_only_leaves_text_empty(recognizer):
+    table = recognizer.run(SAMPLE, text=False)
+    assert len(table.cells) == 34
+    assert {cell.text for cell in table.cells} == {""}
+
+
+@pytest.mark.parametrize(
+    "picture",
+    [
+        np.full((300, 400), 255, np.uint8),
+        np.zeros((300, 400, 3), np.uint8),
+        np.zeros((1, 1), np.uint8),
+        np.random.default_rng(0).normal(235, 5, (300, 400)).clip(0, 255).astype(np.uint8),
+        np.tile(np.linspace(150, 255, 400).astype(np.uint8), (300, 1)),
+        cv2.circle(np.full((300, 400), 255, np.uint8), (90, 70), 2, 0, -1),
+    ],
+    ids=["white", "black", "one pixel", "scanner noise", "shadow", "speck"],
+)
+def test_a_blank_picture_has_no_table(recognizer, picture):
+    table = recognizer.run(picture)
+    assert (table.n_rows, table.n_cols, table.cells) == (0, 0, [])
+    assert list(recognizer.extract(picture)) == []
+
+
+def test_a_ruled_grid_without_text_is_a_table(recognizer):
+    picture = Sheet([[""] * 4] * 5, width=5).image
+    for table in (recognizer.run(picture), *recognizer.extract(picture)):
+        assert table.to_rows() == [[""] * 4] * 5
+
+
+def test_text_that_touches_the_rules_stays_in_its_cell(recognizer):
+    rows = [
+        ["Code", "2021", "2022", "2023"],
+        *([f"{7310 + 937 * n + 41 * k}"[-4:] for k in range(4)] for n in range(6)),
+    ]
+    assert recognizer.run(Sheet(rows, width=2.45, height=1.2, pad=0.06).image).to_rows() == rows
+
+
+def test_a_table_larger_than_a_tile_comes_out_whole(recognizer):
+    rows = [[f"{(31 * row + 17 * col) % 997 / 10:.1f}" for col in range(5)] for row in range(130)]
+    assert recognizer.run(Sheet(rows, px=14, width=5, height=1.6).image).to_rows() == rows
+    wide = [[f"{(31 * row + 17 * col) % 997}" for col in range(60)] for row in range(5)]
+    assert recognizer.run(Sheet(wide, px=14, width=4.5).image).to_rows() == wide
+
+
+@pytest.mark.parametrize(
+    ("name", "shape"),
+    [("tight-rules", (8, 5)), ("turned-5", (8, 5)), ("turned-90", (8, 5)), ("blank", None), ("prose", None)],
+)
+def test_reported_faults(recognizer, shared, name, shape):
+    path = shared / "reports" / f"{name}.png"
+    table = recognizer.run(path, text=False)
+    assert (table.n_rows, table.n_cols) == (shape or (0, 0))
+    assert [(found.n_rows, found.n_cols) for found in recognizer.extract(path, text=False)] == [shape] * bool(shape)
+
+
+def test_real_tables(recognizer, real_tables):
+    assert np.mean([s_teds(recognizer.run(label.read_image(), text=False), label) for label in real_tables]) > 0.94
+
+
+def test_draw_marks_the_cells(recognizer, sample):
+    table = recognizer.run(sample, text=False)
+    sample[:] = 0  # the table keeps a copy
+    picture = np.asarray(table.draw())
+    x, y = map(round, table.cells[-1].bbox[:2])
+    assert picture.shape == (*sample.shape, 3)
+    assert (picture[y - 1 : y + 2, x + 9] == (210, 30, 90)).all(1).any()
+    assert tuple(picture[2, 2]) == (255, 255, 255)
+    with pytest.raises(edgetab.EdgetabError, match=r"draw\(image\)"):
+        edgetab.Table.from_json(table.to_json()).draw()
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"backend": "tpu"}, "no back end"),
+        ({"threads": 0}, "threads"),
+        ({"model": "fasttabs"}, "no model"),
+        ({"model": "detector"}, "needs a fasttab"),
+    ],
+)
+def test_wrong_options_are_named(options, cause):
+    with pytest.raises(edgetab.EdgetabError, match=cause):
+        edgetab.Recognizer(**options)
+
+
+def test_openvino_on_one_thread_beside_torch_and_onnx():
+    code = "import torch, onnx, edgetab, sys; print(edgetab.Recognizer(backend='openvino', threads=1).run(sys.argv[1]).n_rows)"
+    assert python(code, SAMPLE).stdout == "7\n"
+
+
+@given(
+    arrays(
+        float, st.tuples(st.integers(1, 7), st.integers(1, 7), st.just(4)), elements=st.floats(-5, 5), fill=st.nothing()
+    )
+)
+def test_any_logits_tile_the_grid(slots):
+    spans = merge(slots)
+    assert_tiles(spans)
+    assert spans[:, 2:].max(0).tolist() == list(slots.shape[:2])
+    depth = header_depth(slots, spans)
+    assert not ((spans[:, 0] < depth) & (spans[:, 2] > depth)).any()
+
+
+@given(st.integers(1, 2000), st.integers(8, 128))
+def test_tiles_speak_for_every_pixel_once(length, limit):
+    tiles = stretches(16 * length, 16 * limit)
+    assert [0, *(tile.last for tile in tiles)] == [*(tile.first for tile in tiles), 16 * length]
+    for start, end, first, last in tiles:
+        assert start <= first < last <= end <= start + 16 * limit
+        assert start % 16 == end % 16 == first % 8 == 0
+
+
+@given(st.integers(0, 2**32 - 1))
+def test_any_scribble_gives_a_whole_table_or_none(recognizer, seed):
+    random = np.random.default_rng(seed)
+    picture = np.full(random.integers(1, 200, 2), random.choice([255, 255, 30]), np.uint8)
+    for x0, y0, x1, y1, tone in random.integers(0, 200, (random.integers(12), 5)).tolist():
+        cv2.line(picture, (x0, y0), (x1, y0 if tone % 2 else y1), tone)
+        cv2.putText(picture, str(tone), (x1, y1), 0, 0.4, tone)
+    table = recognizer.run(picture)
+    assert_tiles(table_spans(table))
+    assert all(0 <= cell.confidence <= 1 and min(cell.bbox) >= 0 for cell in table.cells)
