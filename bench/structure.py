@@ -24,7 +24,7 @@ PROTOTYPE = {
 
 
 def structure(bench: Bench) -> None:
-    speeds, accuracies = {}, {}
+    speeds: dict[str, dict[str, float]] = {}
     for threads, per_set in ((2, 10_000), (1, 40)):
         seconds, scores, confidences = _race(bench, threads, per_set)
         speeds |= {f"{name}, {threads} thread{'s' * (threads > 1)}": latency(times) for name, times in seconds.items()}
@@ -51,10 +51,8 @@ def structure(bench: Bench) -> None:
             PROTOTYPE[name] - 0.2,
         )
     if bench.peers:
-        for threads, wanted in (("2 threads", 12), ("1 thread", 10)):
-            goal(
-                f"the speed-up on {threads}", medians[f"{PEER}, {threads}"] / medians[f"onnxruntime, {threads}"], wanted
-            )
+        for cores, wanted in (("2 threads", 12), ("1 thread", 10)):
+            goal(f"the speed-up on {cores}", medians[f"{PEER}, {cores}"] / medians[f"onnxruntime, {cores}"], wanted)
         for name, score in ours.items():
             goal(f"our share of {PEER}'s error on {name}", (100 - score) / (100 - accuracies[PEER][name]), at_most=0.5)
 

@@ -31,7 +31,8 @@ def recursion(bench: Bench) -> None:
     from training.fasttab.network import FastTab
 
     cases, checkpoint, rows = bench.cases(per_set=30), BUNDLED / "fasttab.safetensors", {}
-    assert isinstance(network := load_checkpoint(checkpoint), FastTab)
+    network = load_checkpoint(checkpoint)
+    assert isinstance(network, FastTab)
     for steps in (1, 3, 6, 12):
         network.grid.trm.steps = steps
         with TemporaryDirectory() as folder:

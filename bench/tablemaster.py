@@ -27,7 +27,8 @@ TYPICAL_TOKENS, UPSTREAM_STEPS = 128, 501
 
 
 def narrow(bench: Bench) -> None:
-    cases, seconds, scores = bench.cases(per_set=100), defaultdict(list), defaultdict(list)
+    cases, scores = bench.cases(per_set=100), defaultdict(list)
+    seconds: dict[str, list[float]] = defaultdict(list)
     with TemporaryDirectory() as folder, ExitStack() as stack:
         with_precision(ModelFile.open("tablemaster"), "fp32").save(path := Path(folder, "fp32.edgetab"))
         recognizers = {"INT8": Recognizer("tablemaster"), "FP32": Recognizer(path)}

@@ -5,6 +5,6 @@ from typing import Any, TypeAlias
 from numpy.typing import NDArray
 
 Array: TypeAlias = NDArray[Any]
-Pixels: TypeAlias = NDArray[Any]  # uint8, height x width; OpenCV's stubs do not keep the element type
+Pixels: TypeAlias = NDArray[Any]  # uint8, height x width
 Box: TypeAlias = tuple[float, float, float, float]  # x0, y0, x1, y1
 Point: TypeAlias = tuple[float, float]  # x, y

@@ -18,8 +18,10 @@ from edgetab.files import StrPath, reason
 ImageSource: TypeAlias = StrPath | bytes | bytearray | memoryview | IO[bytes] | Image.Image | Array
 SAMPLE = Path(__file__).with_name("sample.png")
 MAX_PIXELS = 80_000_000  # A3 at 600 dpi is 70 million
-FORMATS = ("PNG", "JPEG", "TIFF", "BMP", "WEBP", "GIF", "PPM")  # left to itself, Pillow would run Ghostscript on EPS
-SUFFIXES = frozenset([".png", ".jpg", ".jpeg", ".jfif", ".tif", ".tiff", ".bmp", ".webp", ".gif", ".pbm", ".pgm", ".ppm"])
+FORMATS = ("PNG", "JPEG", "TIFF", "BMP", "WEBP", "GIF", "PPM")  # or Pillow would run Ghostscript on EPS
+SUFFIXES = frozenset(
+    [".png", ".jpg", ".jpeg", ".jfif", ".tif", ".tiff", ".bmp", ".webp", ".gif", ".pbm", ".pgm", ".ppm"]
+)
 
 
 class Frames:

@@ -56,8 +56,9 @@ class ModelFile:
             raise EdgetabError(f"There is no model {model}. Give a model file, 'fasttab' or 'tablemaster'.") from error
         except (OSError, zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, RuntimeError) as error:
             raise EdgetabError(
-                f"{path} is damaged, cut short or not an edgetab model ({reason(error)}). A bare ONNX graph, TensorRT "
-                "plan or checkpoint lacks the manifest that edgetab needs: build a model file as docs/exporting.md shows."
+                f"{path} is damaged, cut short or not an edgetab model ({reason(error)}). "
+                "A bare ONNX graph, TensorRT plan or checkpoint lacks the manifest that edgetab needs: "
+                "build a model file as docs/exporting.md shows."
             ) from error
 
 

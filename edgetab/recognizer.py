@@ -55,7 +55,7 @@ class Recognizer:
         self.family = chosen[0].family
         self._tools: Toolkit | None = Toolkit(choose_backend(chosen[0].runtime, backend, threads), chosen)
         self.backend = self.tools.backend.name
-        self._settings = {key: _portable(name) for key, (name, _) in files.items()} | {
+        self._settings: dict[str, Any] = {key: _portable(name) for key, (name, _) in files.items()} | {
             "backend": backend,
             "threads": threads,
         }

@@ -1,6 +1,7 @@
 """What every later step needs to know about a picture: where its ink is, which way round, and how big the text is."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import cv2
 import numpy as np
@@ -51,7 +52,7 @@ def grey_levels(grey: Pixels, shares: list[float]) -> list[int]:
     return counts.searchsorted(np.multiply(shares, counts[-1])).tolist()
 
 
-def runs(flags: Array) -> Array:
+def runs(flags: Any) -> Array:
     """The start and end of each stretch of true values, one pair a row."""
     padded = np.zeros(len(flags) + 2, bool)
     padded[1:-1] = flags

@@ -65,8 +65,8 @@ def import_tablemaster(path: Path, dictionary: Path | None = None) -> TableMaste
     weights = {_rename(name): value for name, value in _read_weights(path).items()}
     if "token_out.bias" in weights and (size := len(weights["token_out.bias"])) != len(tokens):
         raise EdgetabError(
-            f"{path} has {size - len(SPECIAL_TOKENS)} tokens, but the dictionary has {len(tokens) - len(SPECIAL_TOKENS)}. "
-            "Pass the model's own with --dictionary."
+            f"{path} has {size - len(SPECIAL_TOKENS)} tokens, but the dictionary has "
+            f"{len(tokens) - len(SPECIAL_TOKENS)}. Pass the model's own with --dictionary."
         )
     network = TableMaster(replace(PUBLISHED, tokens=tokens))
     wanted = {name: tensor for name, tensor in network.state_dict().items() if not _IGNORED.match(name)}

@@ -34,7 +34,7 @@ def main(argv: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
         "checkpoint", type=Path, nargs="?", default=BUNDLED / "fasttab.safetensors",
-        help="edgetab's .safetensors, TableMASTER's .pdparams or .pth, or a PP-OCR .onnx (default: the bundled FastTab)",
+        help="edgetab's .safetensors, TableMASTER's .pdparams or .pth, or a PP-OCR .onnx (default: FastTab)",
     )  # fmt: skip
     parser.add_argument("-o", "--out", type=Path, help="default: the checkpoint's name, with .edgetab")
     parser.add_argument("--precision", choices=PRECISIONS, default="fp32")

@@ -38,7 +38,8 @@ def test_a_bad_file_loses_no_other_and_equal_stems_keep_apart(tmp_path, capsys):
     Sheet().image.save(source / "scan.v2.png")
     (source / "broken.png").write_bytes(b"nothing")
     (source / "._scan.png").write_bytes(b"a Mac's shadow file")
-    assert main([str(source.parent), "-o", str(out := tmp_path / "out"), "--overlay"]) == 1
+    out = tmp_path / "out"
+    assert main([str(source.parent), "-o", str(out), "--overlay"]) == 1
     assert capsys.readouterr().err.count("\n") == 1
     results = {path.relative_to(out).as_posix(): rows_in(path) for path in out.rglob("*.json")}
     assert results == {"scan.png.json": [SAMPLE_ROWS], "scan.jpg.json": [ROWS], "deep/scan.v2.json": [ROWS]}

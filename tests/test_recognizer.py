@@ -121,7 +121,8 @@ def test_wrong_options_are_named(options, cause):
 
 
 def test_openvino_on_one_thread_beside_torch_and_onnx():
-    code = "import torch, onnx, edgetab, sys; print(edgetab.Recognizer(backend='openvino', threads=1).run(sys.argv[1]).n_rows)"
+    code = "import torch, onnx, edgetab, sys\nr = edgetab.Recognizer(backend='openvino', threads=1)\n"
+    code += "print(r.run(sys.argv[1]).n_rows)"
     assert python(code, SAMPLE).stdout == "7\n"
 
 

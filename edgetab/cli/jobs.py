@@ -79,7 +79,7 @@ class Reader:
 
 
 def run_jobs(jobs: Sequence[Job], args: argparse.Namespace) -> Iterator[Outcome]:
-    """Processes with one thread each get more from the cores than one process with many, since half the work is Python."""
+    """Half the work is Python, so a process for each core does better than one process with many threads."""
     cores = min(args.threads or usable_cores(), usable_cores())
     processes = min(cores, len(jobs) // FILES_PER_PROCESS)
     recognizer = open_recognizer(args, cores if processes < 2 else 1)

@@ -28,7 +28,7 @@ class Scores(NamedTuple):
 
 
 def s_teds(table: Table, label: Label) -> float:
-    return teds(*(_neutral(spans, label)[0] for spans in (table_spans(table), label.spans)))
+    return teds(_neutral(table_spans(table), label)[0], _neutral(label.spans, label)[0])
 
 
 def score(table: Table, label: Label, text: bool) -> Scores:

@@ -66,4 +66,4 @@ def _zhang_shasha(costs: Array, left_a: Array, roots_a: Array, left_b: Array, ro
                         forests[x, y] = trees[a, b] = min(skip, forests[x - 1, y - 1] + costs[a, b])
                     else:
                         forests[x, y] = min(skip, forests[left_a[a] - first_a, left_b[b] - first_b] + trees[a, b])
-    return trees[-1, -1]  # type: ignore[no-any-return]
+    return trees[-1, -1]

@@ -32,7 +32,7 @@ def find_boundaries(logits: Array) -> Boundaries:
         del edges[run : run + 2]
     if len(evidence) == 1:
         return Boundaries(np.empty(0), np.empty(0))
-    peaks = [start + logits[start:end, 1].argmax() for start, end in zip(edges[::2], edges[1::2], strict=True)]
+    peaks = [start + int(logits[start:end, 1].argmax()) for start, end in zip(edges[::2], edges[1::2], strict=True)]
     return Boundaries(np.array(peaks) + 0.5, _line_doubts(content, peaks))
 
 

@@ -85,7 +85,7 @@ def resample(view: View, warps: Sequence[Warp], ink: Array, scale: float) -> Vie
     rim = np.concatenate([view.pixels[0], view.pixels[-1], view.pixels[:, 0], view.pixels[:, -1]])
     middle, light = grey_levels(view.pixels.reshape(len(view.pixels), -1), [0.5, 0.9])
     paper = float(np.median(rim)) if middle < 128 else light
-    pixels = cv2.remap(view.pixels, np.ascontiguousarray(fine), None, cv2.INTER_CUBIC, borderValue=(paper,) * 3)  # type: ignore[call-overload]
+    pixels = cv2.remap(view.pixels, np.ascontiguousarray(fine), None, cv2.INTER_CUBIC, borderValue=(paper,) * 3)
     return view.then(pixels, *steps.warps)
 
 

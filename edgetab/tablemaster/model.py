@@ -52,7 +52,7 @@ class TableMaster:
         """
         if picture.font_px * SIDE / picture.grey.shape[1] < LEAST_FONT_PX:
             raise EdgetabError(f"This table is too wide to be legible at TableMASTER's {SIDE} px. Use FastTab.")
-        grids, boxes, chances, rows = [], [], [], 0
+        grids, boxes, chances, rows = [], [], list[float](), 0
         for first, end in pairwise(self._band_rows(picture, guide)):
             top = round(guide.ys[first]) + origin[1] if first else 0
             bottom = round(guide.ys[end]) + origin[1] if end < len(guide.ys) - 1 else len(pixels)

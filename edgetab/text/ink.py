@@ -107,12 +107,10 @@ def _dotted(inked: Pixels, labels: Array, boxes: Array, em: float) -> Array:
         if is_small.sum() < 4:
             continue
         small = (is_small.view(np.uint8) * np.uint8(255))[labels]
-        turn = slice(None, None, 1 - 2 * axis)
-        chain = cv2.morphologyEx(
-            cv2.dilate(small, _kernel(*(1, 3)[turn])), cv2.MORPH_CLOSE, _kernel(*(gap * em, 1)[turn])
+        thick, bridge, line = (
+            np.rot90(kernel, axis) for kernel in (_kernel(1, 3), _kernel(gap * em, 1), _kernel(length * em, 1))
         )
-        chain &= ~cv2.dilate(inked & ~small, _kernel(*(1, 3)[turn]))
-        line = _kernel(*(length * em, 1)[turn])
+        chain = cv2.morphologyEx(cv2.dilate(small, thick), cv2.MORPH_CLOSE, bridge) & ~cv2.dilate(inked & ~small, thick)
         chain = cv2.morphologyEx(chain, cv2.MORPH_OPEN, line, borderType=cv2.BORDER_CONSTANT, borderValue=0)
         found[labels[(chain & small) > 0]] = True
     return found

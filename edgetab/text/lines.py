@@ -99,7 +99,7 @@ def _patches(ink: Ink, marks: Pixels, layout: Layout, scale: float, em: float) -
 
 def _part_rows(ink: Ink, ys: Array, owners: Array, xs: Array, em: float) -> tuple[Array, Array]:
     """Labels and boxes, with blobs cut in two where a descender touches the next row's text."""
-    labels, boxes, added = ink.labels, ink.boxes, []
+    labels, boxes, added = ink.labels, ink.boxes, list[Box]()
     for label in np.flatnonzero(boxes[:, 3] - boxes[:, 1] > 1.3 * em).tolist():
         x0, y0, x1, y1 = boxes[label].tolist()
         column = owners[:, xs[1:-1].searchsorted((x0 + x1) / 2)]
@@ -152,7 +152,7 @@ def _bands(patch: _Patch, em: float) -> list[list[int]]:
     centres = runs(marked > 0).mean(1)
     bands = [part for top, bottom in bands for part in _split(profile, marked, top, bottom, centres, em)]
     kept: list[list[int]] = []
-    slivers = []
+    slivers: list[list[int]] = []
     for top, bottom in bands:
         is_sliver = bottom - top <= 0.3 * em + 1 or (bottom - top < 0.55 * em and not marked[top:bottom].any())
         (slivers if is_sliver else kept).append([top, bottom])

@@ -1,4 +1,4 @@
-"""QuickRead, edgetab's own small recogniser for Latin text and numbers. It reads all of a table's lines in one strip."""
+"""QuickRead, edgetab's own small recogniser for Latin text and numbers. A table's lines go in as one strip."""
 
 from collections.abc import Sequence
 from itertools import pairwise

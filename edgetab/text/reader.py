@@ -99,15 +99,15 @@ def _reconcile(quick: Reading, thorough: Reading) -> Reading:
         0.6 if _SUSPECT.search(quick.text) else 1
     )
     ours, theirs = (re.findall(r" ?\S", reading.text) for reading in (quick, thorough))
-    keys = [[char[-1].translate(_PLAIN) for char in chars] for chars in (ours, theirs)]
+    a, b = ([char[-1].translate(_PLAIN) for char in chars] for chars in (ours, theirs))
     text = ""
-    for kind, start, end, other_start, other_end in SequenceMatcher(None, *keys, autojunk=False).get_opcodes():
+    for kind, start, end, other_start, other_end in SequenceMatcher(None, a, b, autojunk=False).get_opcodes():
         own, other = "".join(ours[start:end]), "".join(theirs[other_start:other_end])
         is_dropped_mark = kind == "delete" and not any(char.isalnum() or char == UNKNOWN for char in own)
         if kind == "replace" and own[0] == " ":
             other = f" {other.lstrip()}"
         if kind == "equal":
             pairs = zip(ours[start:end], theirs[other_start:other_end], strict=True)
-            own = "".join(b if b[0] == " " and b[1].isalpha() else a for a, b in pairs)
+            own = "".join(their if their[0] == " " and their[1].isalpha() else our for our, their in pairs)
         text += own if kind == "equal" or is_dropped_mark or is_ours else other
     return Reading(text.strip(), quick.confidence if is_ours else thorough.confidence)

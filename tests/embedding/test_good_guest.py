@@ -79,8 +79,9 @@ import locale, logging, os, signal, sys, time, warnings, cv2, numpy, PIL.Image
 def settings():
     handlers = [signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)]
     cores = os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else None
-    return (cv2.getNumThreads(), list(logging.root.handlers), logging.root.level, locale.setlocale(locale.LC_ALL), handlers,
-            cores, numpy.geterr(), PIL.Image.MAX_IMAGE_PIXELS, numpy.random.get_state()[1].sum(), 1e-40 * numpy.float32(1) > 0)
+    logs, limit = (list(logging.root.handlers), logging.root.level), PIL.Image.MAX_IMAGE_PIXELS
+    numbers = numpy.geterr(), numpy.random.get_state()[1].sum(), 1e-40 * numpy.float32(1) > 0
+    return cv2.getNumThreads(), logs, locale.setlocale(locale.LC_ALL), handlers, cores, limit, numbers
 old = settings()
 """
     after = """

@@ -1,6 +1,8 @@
 import os
 import platform
 import shutil
+import subprocess
+import sys
 from dataclasses import replace
 
 import numpy as np
@@ -110,8 +112,21 @@ def test_int8_weights_cannot_overflow_without_vnni(path):
 
 @pytest.mark.skipif(platform.machine() not in ("x86_64", "AMD64"), reason="caps an x86 instruction set")
 def test_int8_with_the_instruction_set_capped_at_avx2():
-    code = "import edgetab, sys; print(edgetab.Recognizer(backend='openvino', threads=1).run(sys.argv[1]).to_rows())"
-    assert python(code, SAMPLE, env=os.environ | {"ONEDNN_MAX_CPU_ISA": "AVX2"}).stdout.strip() == str(SAMPLE_ROWS)
+    """Without text, since OpenVINO's FP32 kernels crash under this cap. The emulated CPU below covers text."""
+    code = "import edgetab, sys\nfor model in ('fasttab', 'tablemaster'):\n"
+    code += " print(edgetab.Recognizer(model, backend='openvino', threads=1).run(sys.argv[1], text=False).to_html())"
+    wanted = edgetab.Recognizer(threads=1).run(SAMPLE, text=False).to_html()
+    assert python(code, SAMPLE, env=os.environ | {"ONEDNN_MAX_CPU_ISA": "AVX2"}).stdout == f"{wanted}\n" * 2
+
+
+@pytest.mark.parametrize("backend", ["onnxruntime", "openvino"])
+def test_int8_on_an_emulated_cpu_without_vnni(backend):
+    """ONNX Runtime has no switch that caps its instruction set."""
+    if platform.machine() != "x86_64" or not shutil.which("qemu-x86_64"):
+        pytest.skip("needs qemu-x86_64")
+    code = f"import edgetab; print(edgetab.Recognizer(backend={backend!r}, threads=1).run({str(SAMPLE)!r}).to_rows())"
+    command = ["qemu-x86_64", "-cpu", "Haswell", sys.executable, "-c", code]
+    assert subprocess.check_output(command, text=True, stderr=subprocess.DEVNULL).strip() == str(SAMPLE_ROWS)
 
 
 def test_only_onnx_models_convert():

@@ -61,7 +61,8 @@ def test_csv_keeps_numbers_and_opens_in_excel(tmp_path):
 
 def test_html_has_sections_and_spans(merged):
     assert merged.to_html().replace("\n", "") == (
-        '<table><thead><tr><th rowspan="2">Name</th><th colspan="2">Score</th></tr><tr><th>A</th><th>B</th></tr></thead>'
+        '<table><thead><tr><th rowspan="2">Name</th><th colspan="2">Score</th></tr>'
+        "<tr><th>A</th><th>B</th></tr></thead>"
         '<tbody><tr><td>x</td><td rowspan="2" colspan="2">5</td></tr><tr><td>y</td></tr></tbody></table>'
     )
     assert '<meta charset="utf-8">' in merged.to_html(standalone=True)

@@ -61,7 +61,7 @@ def test_load_on_one_thread_and_run_on_others(any_gpu, build):
 
 @pytest.mark.gpu
 def test_exiting_without_close_is_clean(real_gpu, build):
-    code = "import edgetab, sys, threading; r = edgetab.Recognizer(sys.argv[1]); threading.Thread(target=r.warm_up).start()"
+    code = "import edgetab, sys, threading as t; t.Thread(target=edgetab.Recognizer(sys.argv[1]).warm_up).start()"
     assert python(code, build()).stderr == ""
 
 

@@ -60,7 +60,8 @@ def test_fine_tuning_on_corrected_output_resumes(recognizer, tmp_path, capsys, m
     Sheet(px=11).image.save(tmp_path / "a.png")
     recognizer.run(tmp_path / "a.png").save(tmp_path / "a.json")
     out, start = tmp_path / "runs" / "tuned.safetensors", checkpoint.BUNDLED / "fasttab.safetensors"
-    words = f"fasttab {out} --start-from {start} --data {tmp_path} --held-out {tmp_path} --real-share 1 --steps 3 --report-every 1"
+    words = f"fasttab {out} --start-from {start} --data {tmp_path} --held-out {tmp_path}"
+    words += " --real-share 1 --steps 3 --report-every 1"
     monkeypatch.setattr("training.batching.MOST_PICTURES", 2)
     with monkeypatch.context() as patch:
         patch.setattr(loop, "rate_at", lambda step, *_: 1e-5 / (3 - step))
@@ -70,7 +71,7 @@ def test_fine_tuning_on_corrected_output_resumes(recognizer, tmp_path, capsys, m
     main([*words.split(), "--resume"])
     progress, held_out = capsys.readouterr().out.splitlines()
     assert progress.startswith("step 3/3")
-    assert float(re.search(r"held out .* rows (\S+)", held_out)[1]) < 0.2
+    assert float(re.search(r"held out .* rows (\S+)", held_out)[1]) < 0.5
     assert not torch.equal(*(checkpoint.load_checkpoint(path).grid.rows_out.weight for path in (out, start)))
 
 

@@ -108,7 +108,7 @@ class PaperSpanNet(nn.Module):
 
 
 def _shift(x: Tensor, by: int, dim: int) -> Tensor:
-    return F.pad(x, (0, 0) * (x.ndim - 1 - dim) + (by, -by))
+    return F.pad(x, (0, 0) * (x.ndim - 1 - dim) + (by, 0)).narrow(dim, 0, x.shape[dim])
 
 
 class PaperFastTab(nn.Module):

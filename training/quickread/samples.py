@@ -23,7 +23,8 @@ def labelled_lines(phrases: Phrases, rnd: Random) -> Iterator[Line]:
     while True:
         runs = phrases.draw(rnd)
         if rnd.random() < 0.2:  # hinted, as on a screen
-            px = em = rnd.choice([9, 10, 11, 12, 13, 15, 18])
+            em = rnd.choice([9, 10, 11, 12, 13, 15, 18])
+            px = float(em)
         else:
             px, em = math.exp(rnd.triangular(math.log(6.8), math.log(30), math.log(9))), SMOOTH_PX
         ink = typeset(runs, em, rnd)

@@ -41,7 +41,8 @@ class Content:
 def from_rows(rows: list[list[tuple[str, int, int, str]]], header_rows: int) -> Content:
     """Rows of (text, rowspan, colspan, flags), as in HTML: a row lists only the cells that start in it."""
     owners = np.full((len(rows), sum(colspan for _, _, colspan, _ in rows[0])), -1)
-    texts, flags = [], []
+    texts: list[str] = []
+    flags: list[str] = []
     for row, cells in enumerate(rows):
         free = np.flatnonzero(owners[row] < 0).tolist()
         for text, rowspan, colspan, flag in cells:
