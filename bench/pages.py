@@ -57,7 +57,7 @@ def detection(bench: Bench) -> None:
             pixels = page.render(SCALE).to_numpy()[..., :3].copy()
             wanted = (np.reshape(labelled.get((file, number), []), (-1, 4))[:, [0, 3, 2, 1]] * [1, -1, 1, -1]) * SCALE
             wanted[:, 1::2] += len(pixels)
-            runs = {"edgetab": timed(lambda p=pixels: detector.find_tables(to_grey(p)))} | (
+            runs = {"edgetab": timed(lambda p=pixels: [region.box for region in detector.find_tables(to_grey(p))])} | (
                 {"Table Transformer": ask(pixels)} if ask else {}
             )
             for name, (found, took) in runs.items():

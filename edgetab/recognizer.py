@@ -55,10 +55,8 @@ class Recognizer:
         self.family = chosen[0].family
         self._tools: Toolkit | None = Toolkit(choose_backend(chosen[0].runtime, backend, threads), chosen)
         self.backend = self.tools.backend.name
-        self._settings: dict[str, Any] = {key: _portable(name) for key, (name, _) in files.items()} | {
-            "backend": backend,
-            "threads": threads,
-        }
+        self._settings: dict[str, Any] = {"backend": backend, "threads": threads}
+        self._settings |= {key: _portable(name) for key, (name, _) in files.items()}
         for family in ("fasttab", *(file.family for file in chosen)):
             self.tools.load(family)
 
@@ -79,10 +77,11 @@ class Recognizer:
         if seen is None or seen.is_prose:
             table = Table(outside_words=as_words(own_words) if own_words else [])
         else:
-            seen = self._with_own_layout(seen, pixels, whole=True)
-            texts = (
-                word_texts(seen, own_words) if own_words else ocr_texts(seen, self.tools.read_lines) if text else None
-            )
+            seen, texts = self._with_own_layout(seen, pixels, whole=True), None
+            if own_words is not None:
+                texts = word_texts(seen, own_words)
+            elif text:
+                texts = ocr_texts(seen, self.tools.read_lines)
             table = build_table(seen, texts)
         table.source, table.backdrop = source_name(image), Backdrop(grey)
         return table
@@ -137,7 +136,7 @@ class Recognizer:
         return self
 
     def close(self) -> None:
-        """Free the models, once calls that are under way have finished."""
+        """Free the models. Any later call raises an EdgetabError."""
         self._tools = None
 
     def __enter__(self) -> Self:

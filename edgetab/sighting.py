@@ -16,7 +16,9 @@ class Sighting:
 
     @property
     def is_prose(self) -> bool:
-        return len(self.layout.xs) == 2 and self.layout.pose.prose > 1
+        """Columns that FastTab is sure of overrule its first impression."""
+        has_columns = len(self.layout.xs) > 2 and self.layout.cell_confidences.mean() > 0.6
+        return self.layout.pose.prose > (1 if len(self.layout.xs) == 2 else 4) and not has_columns
 
 
 def sight(fasttab: FastTab, view: View) -> Sighting | None:

@@ -14,7 +14,7 @@ from export.tracing import check, noise, provenance, trace
 from training.fasttab.network import FastTab
 from training.fasttab.paper import PaperFastTab
 
-FONT_PX = 9.3
+FONT_PX = 8.4
 GRID_OUTPUTS = ("row_logits", "col_logits", "lines", "pose", *SHARED_FEATURES)
 # The least, the usual and the largest tile, as height, width, rows and columns.
 TILES = ((16, 16, 1, 1), (256, 512, 16, 8), (1280, 2048, 320, 256))

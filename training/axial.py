@@ -18,15 +18,16 @@ class AxialLayer(nn.Module):
         self.qkv, self.out = nn.Linear(dim, 3 * dim), nn.Linear(dim, dim)
         self.up, self.down = nn.Linear(dim, 3 * dim), nn.Linear(3 * dim, dim)
 
-    def forward(self, x: Tensor) -> Tensor:
-        batch, _, dim = x.shape
+    def forward(self, x: Tensor, batch: int) -> Tensor:
+        """`x` is all the batch's tokens as one matrix, so that each linear layer exports as one operator."""
+        dim = x.shape[1]
         head_dim = dim // self.heads
-        x = x + self.local(x.transpose(1, 2)).transpose(1, 2)
+        x = x + self.local(x.reshape(batch, -1, dim).transpose(1, 2)).transpose(1, 2).reshape(-1, dim)
         # Spelled out with constant shapes, attention exports as half the operators.
         projected = self.qkv(self.norm1(x)).reshape(batch, -1, 3 * self.heads, head_dim)
         q, k, v = projected.transpose(1, 2).split(self.heads, 1)
         attended = (q @ k.transpose(2, 3) * head_dim**-0.5).softmax(3) @ v
-        x = x + self.out(attended.transpose(1, 2).reshape(batch, -1, dim))
+        x = x + self.out(attended.transpose(1, 2).reshape(-1, dim))
         return x + self.down(F.relu(self.up(self.norm2(x))))
 
 
@@ -37,9 +38,13 @@ class Axis(nn.Module):
         super().__init__()
         self.pooled_dim = 2 if along == "rows" else 1
         self.embed, self.norm = nn.Linear(2 * width, dim), nn.LayerNorm(dim)
-        self.layers = nn.Sequential(*(AxialLayer(dim) for _ in range(depth)))
+        self.layers = nn.ModuleList(AxialLayer(dim) for _ in range(depth))
 
     def forward(self, features: Tensor, prior: Tensor | None = None) -> Tensor:
         channels_last = features.permute(0, 2, 3, 1)
         x = self.embed(torch.cat([channels_last.mean(self.pooled_dim), channels_last.amax(self.pooled_dim)], 2))
-        return self.norm(self.layers(x if prior is None else x + prior))
+        batch, _, dim = x.shape
+        x = (x if prior is None else x + prior).reshape(-1, dim)
+        for layer in self.layers:
+            x = layer(x, batch)
+        return self.norm(x).reshape(batch, -1, dim)

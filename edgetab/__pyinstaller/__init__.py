@@ -1,4 +1,4 @@
-"""Tells PyInstaller where edgetab's hook is."""
+"""Tells PyInstaller where edgetab's hooks are."""
 
 from pathlib import Path
 

@@ -13,6 +13,7 @@ import onnx
 
 import edgetab.backends  # noqa: F401  # turns telemetry off before ONNX Runtime is imported
 from edgetab.arrays import Array
+from edgetab.convert.precision import drop_unused, strip_quantisation
 
 Feed = Mapping[str, Array]
 _PASS_THROUGH = ("Relu", "Resize", "MaxPool", "Add")
@@ -46,7 +47,14 @@ def quantise_graph(graph: bytes, feeds: Sequence[Feed]) -> bytes:
             )
         finally:
             logging.root.removeHandler(quiet)
-        return target.read_bytes()
+        model = onnx.load(target)
+    # Runtimes fuse a ReLU into the operator before it, so no pair belongs between them.
+    makers = {node.output[0]: node for node in model.graph.node}
+    before_relus = [makers[node.input[0]] for node in model.graph.node if node.op_type == "Relu"]
+    pairs = [(node.input[0], node.output[0]) for node in before_relus if node.op_type == "DequantizeLinear"]
+    strip_quantisation(model.graph, {name for pair in pairs for name in pair})
+    drop_unused(model.graph)
+    return bytes(model.SerializeToString())
 
 
 def _trunk(graph: onnx.GraphProto) -> Iterator[str]:

@@ -27,20 +27,24 @@ def with_precision(model: ModelFile, precision: str) -> ModelFile:
     graphs = {}
     for name, files in model.graphs.items():
         proto = onnx.load_from_string(files["onnx"])
-        _make_symmetric(proto.graph) if precision == "int8" else _strip_quantisation(proto.graph)
+        if precision == "int8":
+            _make_symmetric(proto.graph)
+        else:
+            strip_quantisation(proto.graph)
         if precision == "fp16" and name not in _COORDINATE_GRAPHS:
             proto = _to_half(proto)
-        _drop_unused(proto.graph)
+        drop_unused(proto.graph)
         graphs[name] = {"onnx": proto.SerializeToString()}
     return replace(model, precision=precision, graphs=graphs)
 
 
-def _strip_quantisation(graph: onnx.GraphProto) -> None:
+def strip_quantisation(graph: onnx.GraphProto, only: set[str] | None = None) -> None:
+    """Remove every Quantize and Dequantize node, or `only` those with certain outputs."""
     sources: dict[str, str] = {}
     kept = []
     for node in graph.node:
         node.input[:] = [sources.get(name, name) for name in node.input]
-        if node.op_type not in ("QuantizeLinear", "DequantizeLinear"):
+        if not node.op_type.endswith("uantizeLinear") or (only is not None and node.output[0] not in only):
             kept.append(node)
         elif node.output[0] in (output.name for output in graph.output):
             kept.append(helper.make_node("Identity", node.input[:1], node.output))
@@ -120,7 +124,7 @@ def _set_nodes(graph: onnx.GraphProto, nodes: list[onnx.NodeProto]) -> None:
     graph.node.extend(rebuilt.node)
 
 
-def _drop_unused(graph: onnx.GraphProto) -> None:
+def drop_unused(graph: onnx.GraphProto) -> None:
     used = {name for node in graph.node for name in (*node.input, *node.output)}
     for parts in (graph.initializer, graph.value_info):
         for index in reversed(range(len(parts))):

@@ -14,7 +14,7 @@ TARGETS = {
     "fasttab": ("grid", 0.2),
     "tablemaster": ("encoder", 0.3),
     "detector": ("mask", 3.0),
-    "quickread": ("read", 1.0),
+    "quickread": ("read", 0.3),
 }
 MOST_CALIBRATION_FEEDS = 100
 

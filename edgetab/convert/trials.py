@@ -19,6 +19,7 @@ from edgetab.modelfile import ModelFile
 from edgetab.reading import build_table, ocr_texts, with_layout_of
 from edgetab.sighting import sight
 from edgetab.table import Cell, Table
+from edgetab.text.reader import SURE
 from edgetab.toolkit import Toolkit
 from edgetab.view import View
 
@@ -67,11 +68,8 @@ def points_lost(family: str, before: Sequence[Table], after: Sequence[Table], ex
         if family == "detector":
             overlaps = box_overlaps(*(np.reshape([c.bbox for c in table.cells], (-1, 4)) for table in (old, new)))
             losses += (overlaps.max(1, initial=0) < 0.8).tolist()
-        elif family == "quickread":
-            losses += [
-                a.confidence * (a.text != b.text) - b.confidence * (a.text != b.text) / 2
-                for a, b in zip(old.cells, new.cells, strict=True)
-            ]
+        elif family == "quickread":  # what it doubts goes to the second reader, so only a sure change counts
+            losses += [a.text != b.text and b.confidence >= SURE for a, b in zip(old.cells, new.cells, strict=True)]
         elif example.label is not None:
             losses.append(s_teds(old, example.label) - s_teds(new, example.label))
         else:
@@ -83,7 +81,7 @@ def _answer(tools: Toolkit, family: str, pixels: Pixels) -> Table:
     """A detector's answer has a cell for each table that it found."""
     grey = to_grey(pixels)
     if family == "detector":
-        return Table(cells=[Cell(0, 0, 1, 1, region) for region in tools.detector().find_tables(grey)])
+        return Table(cells=[Cell(0, 0, 1, 1, region.box) for region in tools.detector().find_tables(grey)])
     if (seen := sight(tools.fasttab(), View.of(grey))) is None:
         return Table()
     if family == "tablemaster":

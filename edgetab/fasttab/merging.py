@@ -6,17 +6,19 @@ from edgetab.arrays import Array
 from edgetab.fasttab.boundaries import Boundaries
 
 JOINS_LEFT, JOINS_UP, HAS_TEXT, IN_HEADER = range(4)
+SLIVER_PX = 6.5  # too narrow for a letter and its padding
 HOLLOW_DOUBT = 0.1  # a blank line that rules mark out is surer than this
 
 
 def drop_hollow_lines(lines: Boundaries, slots: Array, axis: int) -> Boundaries:
-    """Join to its neighbour each doubtful row (axis 0) or column in which no cell's text starts."""
+    """Join to its neighbour each doubtful row (axis 0) or column that is a sliver, or has no text of its own."""
     if lines.doubts.max() < HOLLOW_DOUBT:
         return lines
     joins = slots[..., (JOINS_UP, JOINS_LEFT)[axis]].swapaxes(0, axis) > 0
     joins[0] = False
     is_own = ~joins & ~np.roll(joins, -1, 0) & (slots[..., HAS_TEXT].swapaxes(0, axis) > 0)
-    hollow = np.flatnonzero(~is_own.any(1) & (lines.doubts >= HOLLOW_DOUBT))
+    is_sliver = np.diff(lines.positions) < SLIVER_PX
+    hollow = np.flatnonzero((~is_own.any(1) | is_sliver) & (lines.doubts >= HOLLOW_DOUBT))
     if not 0 < len(hollow) < len(lines.doubts):
         return lines
     # It goes with the neighbour that more of its slots are merged with.

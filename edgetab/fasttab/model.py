@@ -16,7 +16,7 @@ from edgetab.layout import Layout, LineMask
 from edgetab.modelfile import ModelFile
 from edgetab.survey import Survey
 
-SECOND_LOOK_DOUBT = 0.7
+SECOND_LOOK_DOUBT = 0.6
 SECOND_LOOK_SCALES = (1.2,)
 
 

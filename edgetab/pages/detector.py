@@ -1,5 +1,6 @@
 """Finds the tables on a page, with a small mask network, and snaps their boxes to the ink."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import cv2
@@ -23,6 +24,11 @@ class Region(NamedTuple):
     y0: int
     x1: int
     y1: int
+    score: float = 1.0
+
+    @property
+    def box(self) -> tuple[int, int, int, int]:
+        return self.x0, self.y0, self.x1, self.y1
 
     @property
     def area(self) -> int:
@@ -44,23 +50,24 @@ class Detector:
         ink = ~cv2.copyMakeBorder(small, 0, -height % 64, 0, -width % 64, cv2.BORDER_CONSTANT, value=paper)
         with self._runner.lend() as sessions:
             logits = np.array(sessions.run("mask", patches=to_patches(ink)[None])["logits"])[0]
-        boxes = _boxes(logits) * CELL * np.tile([grey.shape[1] / width, len(grey) / height], 2)
-        regions = (snap(grey, Region(*box), round(2.5 * CELL / scale)) for box in boxes.round().astype(int).tolist())
-        return _in_reading_order([region for region in regions if region])
+        gain, regions = CELL * np.tile([grey.shape[1] / width, len(grey) / height], 2), []
+        for box, score in _boxes(logits):
+            x0, y0, x1, y1 = (box * gain).round().astype(int).tolist()
+            if region := snap(grey, Region(x0, y0, x1, y1), round(2.5 * CELL / scale)):
+                regions.append(region._replace(score=score))
+        return _in_reading_order(regions)
 
 
-def _boxes(logits: Array) -> Array:
+def _boxes(logits: Array) -> Iterator[tuple[Array, float]]:
     """Edges part tables that touch. Pieces whose boxes overlap are one table."""
     inside, edge = logits[..., 0], logits[..., 1]
     core = cv2.morphologyEx(((inside > 0) & (edge < 0.5)).view(np.uint8), cv2.MORPH_OPEN, np.ones((1, 3), np.uint8))
     for x, y, width, height, _ in cv2.connectedComponentsWithStats(core, connectivity=4)[2][1:].tolist():
         core[y : y + height, x : x + width] = 1
-    boxes = []
     for x, y, width, height, _ in cv2.connectedComponentsWithStats(core, connectivity=4)[2][1:].tolist():
         score = np.mean(1 / (1 + np.exp(-inside[y : y + height, x : x + width].clip(-20, 20))))
         if score > LEAST_SCORE and min(width, height) >= 2 and width * height >= 40:
-            boxes.append((x - 1, y - 1, x + width + 1, y + height + 1))
-    return np.reshape(boxes, (-1, 4))
+            yield np.array([x - 1, y - 1, x + width + 1, y + height + 1]), float(score)
 
 
 def snap(grey: Pixels, region: Region, reach: int) -> Region | None:

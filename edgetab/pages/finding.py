@@ -14,6 +14,7 @@ from edgetab.toolkit import Toolkit
 from edgetab.view import View
 
 WHOLE_SHARE, MOST_SHARE = 0.85, 0.4  # of the inked area
+SURE_SCORE = 0.96
 
 
 def find_tables(tools: Toolkit, view: View, read_words: Callable[[], Words] | None) -> Iterator[Sighting]:
@@ -25,10 +26,10 @@ def find_tables(tools: Toolkit, view: View, read_words: Callable[[], Words] | No
 def _on_typeset_page(tools: Toolkit, view: View, read_words: Callable[[], Words]) -> Iterator[Sighting | None]:
     """Its words say which way up a table is. They run askew, or are absent, only if the page is really a scan."""
     for region in tools.detector().find_tables(view.pixels):
-        crop, words = view.crop(*region), read_words()
+        crop, words = view.crop(*region.box), read_words()
         inside = Words(crop.from_caller(words.quads), words.texts).within(crop.pixels.shape)
         seen = sight(tools.fasttab(), quarter_turns(crop, words.take(inside).quarter_turns())) if len(inside) else None
-        yield seen if seen and seen.layout.pose.crooked < 0 else sight_upright(tools, crop)
+        yield _believed(seen if seen and seen.layout.pose.crooked < 0 else sight_upright(tools, crop), region)
 
 
 def _in_picture(tools: Toolkit, view: View) -> Iterator[Sighting | None]:
@@ -37,15 +38,19 @@ def _in_picture(tools: Toolkit, view: View) -> Iterator[Sighting | None]:
     page, regions = view, tools.detector().find_tables(view.pixels)
     if _share(regions, picture) < WHOLE_SHARE and (page := flatten_page(view)) is not view:
         picture, regions = survey(page.pixels) or picture, tools.detector().find_tables(page.pixels)
-    if (share := _share(regions, picture)) >= WHOLE_SHARE:
+    share = _share(regions, picture)
+    # A line or two left over is the table's own header or total, or a caption that FastTab will pass over.
+    if share >= WHOLE_SHARE or (
+        share > 0.7 and len(picture.grey) - regions[0].y1 + regions[0].y0 < 3 * picture.font_px
+    ):
         yield sight_upright(tools, page)
     elif not regions:  # a very small table, or one so large that its print shrank to grey
         seen = sight_upright(tools, page)
         yield seen if seen and min(len(seen.layout.ys), len(seen.layout.xs)) > 2 and _sureness(seen) > 0.8 else None
     elif len(regions) == 1 and share > MOST_SHARE:
-        yield _widest(tools, page, regions[0])
+        yield _believed(_widest(tools, page, regions[0]), regions[0])
     else:
-        yield from (sight_upright(tools, page.crop(*region)) for region in regions)
+        yield from (_believed(sight_upright(tools, page.crop(*region.box)), region) for region in regions)
 
 
 def _share(regions: list[Region], picture: Survey) -> float:
@@ -55,12 +60,17 @@ def _share(regions: list[Region], picture: Survey) -> float:
 
 def _widest(tools: Toolkit, page: View, region: Region) -> Sighting | None:
     """What lies beside a table that fills most of a picture is more of its columns, if the rows carry on there."""
-    seen = sight_upright(tools, page.crop(*region))
+    seen = sight_upright(tools, page.crop(*region.box))
     wide = sight_upright(tools, page.crop(0, region.y0, page.pixels.shape[1], region.y1))
     is_more = (
         seen and wide and abs(len(wide.layout.ys) - len(seen.layout.ys)) < 2 and _sureness(wide) > _sureness(seen) - 0.2
     )
     return wide if is_more or seen is None else seen
+
+
+def _believed(seen: Sighting | None, region: Region) -> Sighting | None:
+    """What both the detector and FastTab doubt is a chart or a drawing."""
+    return seen if seen and (region.score > SURE_SCORE or _sureness(seen) > 0.5) else None
 
 
 def _sureness(seen: Sighting) -> float:

@@ -75,7 +75,7 @@ def _rules(strength: Pixels, size: tuple[int, int]) -> Pixels:
 
 
 def _frame(inked: Array, marks: Pixels, cell_boxes: Array, em: float) -> Pixels:
-    """Rules that slant or waver, as scanned ones do: large, hollow shapes, where they run along the cells' edges."""
+    """Rules that slant or waver, as scanned ones do: large, hollow shapes."""
     _, labels, stats, _ = cv2.connectedComponentsWithStats(inked.view(np.uint8), connectivity=8)
     length, thickness = stats[:, 2:4].max(1), stats[:, 2:4].min(1)
     is_frame = (length > 2.5 * em) & np.where(
@@ -84,9 +84,11 @@ def _frame(inked: Array, marks: Pixels, cell_boxes: Array, em: float) -> Pixels:
     is_frame[0] = False
     frame = cv2.dilate((is_frame.view(np.uint8) * np.uint8(255))[labels], _kernel(3, 3))
     frame[cv2.dilate(marks, _kernel(0.2 * em, 0.75 * em)) > 0] = 0
-    inset = round(0.5 * em)
+    # Away from the edges, ink that is denser than a rule is text which touches one.
+    inset, is_dense = round(0.5 * em), cv2.blur(inked.view(np.uint8) * np.uint8(255), (_odd(em),) * 2) > 45
     for x0, y0, x1, y1 in cell_boxes.tolist():
-        frame[y0 + inset : max(y1 - inset, 0), x0 + inset : max(x1 - inset, 0)] = 0
+        inside = slice(y0 + inset, max(y1 - inset, 0)), slice(x0 + inset, max(x1 - inset, 0))
+        frame[inside][is_dense[inside]] = 0
     return frame
 
 

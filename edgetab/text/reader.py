@@ -95,9 +95,8 @@ def _reconcile(quick: Reading, thorough: Reading) -> Reading:
     """The surer reader's characters, with the spaces of both, and QuickRead's dashes and superscripts."""
     if not thorough.text:
         return Reading(quick.text, quick.confidence * (UNKNOWN not in quick.text))
-    is_ours = UNKNOWN not in quick.text and thorough.confidence < quick.confidence * (
-        0.6 if _SUSPECT.search(quick.text) else 1
-    )
+    trust = 0 if UNKNOWN in quick.text else quick.confidence * (0.6 if _SUSPECT.search(quick.text) else 1)
+    is_ours = trust > max(thorough.confidence, 0)
     ours, theirs = (re.findall(r" ?\S", reading.text) for reading in (quick, thorough))
     a, b = ([char[-1].translate(_PLAIN) for char in chars] for chars in (ours, theirs))
     text = ""

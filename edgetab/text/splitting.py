@@ -38,7 +38,7 @@ def _cuts(bounds: Array, owners: Array, first: int, last: int) -> list[float]:
 
 def _split(word: Word, cuts: list[float], axis: int, picture: Survey) -> list[Word]:
     """Cut at the space nearest to each boundary, going by the share of the word's ink that lies before it."""
-    x0, y0, x1, y1 = (max(round(edge), 0) for edge in word.bbox)
+    x0, y0, x1, y1 = np.add(word.bbox, (-2, -2, 2, 2)).round().clip(0).astype(int).tolist()
     crop, em, text = picture.grey[y0:y1, x0:x1], picture.font_px, word.text
     if not cuts or min(crop.shape) < 3:
         return [word]

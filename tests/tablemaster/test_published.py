@@ -92,7 +92,7 @@ def test_preprocessing_and_boxes_match_the_goldens(checkpoints):
     boxed = np.flatnonzero(np.isin(golden["tokens"][1:], (2, 8)))
     corners = canvas.to_picture(golden["small_boxes"][boxed])
     centre_and_size = np.hstack([(corners[:, :2] + corners[:, 2:]) / 2, corners[:, 2:] - corners[:, :2]])
-    assert centre_and_size == pytest.approx(golden["pixel_boxes"][boxed], abs=1e-3)
+    assert centre_and_size == pytest.approx(golden["pixel_boxes"], abs=1e-3)
 
 
 @pytest.mark.parametrize(
