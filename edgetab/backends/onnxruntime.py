@@ -27,6 +27,7 @@ def _options(threads: int) -> ort.SessionOptions:
     options.log_severity_level = 4  # failures arrive as exceptions
     options.enable_mem_pattern = False  # it keeps a plan for every shape that it meets
     options.add_session_config_entry("session.force_spinning_stop", "1")  # use no CPU between runs
+    options.add_session_config_entry("session.dynamic_block_base", "4")  # threads that finish early take more work
     return options
 
 

@@ -23,7 +23,7 @@ def main(argv: Sequence[str]) -> int:
     )
     parser.add_argument(
         "--max-size", type=positive, nargs=2, metavar=("HEIGHT", "WIDTH"),
-        help="FastTab's largest tile, with text scaled to 9 px (default: 1280 2048); larger tables are read in tiles",
+        help="FastTab's largest tile, with text scaled to 8 px (default: 1280 2048); larger tables are read in tiles",
     )  # fmt: skip
     args = parser.parse_args(argv)
     if args.calibration and args.precision != "int8":

@@ -59,7 +59,7 @@ def _tiled_look(sessions: Sessions, prepared: Prepared, downs: list[Stretch], ac
     sides = downs[-1].end, acrosses[-1].end
     totals, weights = [np.zeros((side, 2)) for side in sides], [np.zeros((side, 1)) for side in sides]
     lines = np.zeros((sides[0] // STRIDE, sides[1] // STRIDE, 16), bool)
-    tiles, poses = [], []
+    tiles, poses, leading = [], [], [np.zeros(side) for side in sides]
     for down, across in product(downs, acrosses):
         patches = np.ascontiguousarray(prepared.patches[:, down.whole(4), across.whole(4)])
         outputs = sessions.run("grid", patches=patches)
@@ -69,11 +69,16 @@ def _tiled_look(sessions: Sessions, prepared: Prepared, downs: list[Stretch], ac
             # A tile with no text here has little say: a sparse column must not be outvoted by its blank parts.
             has_text = cv2.dilate(marks.any((1 - axis, 2)).view(np.uint8)[:, None], np.ones((3, 1), np.uint8))
             say = np.repeat(has_text + 0.01, STRIDE, 0)[stretch.own_within()]
-            totals[axis][stretch.own()] += say * np.asarray(outputs[_LOGITS[axis]])[0, stretch.own_within()]
+            found = np.asarray(outputs[_LOGITS[axis]])[0, stretch.own_within()]
+            totals[axis][stretch.own()] += say * found
+            if (across, down)[axis].start == 0:
+                leading[axis][stretch.own()] = found[:, 0]
             weights[axis][stretch.own()] += say
         tiles.append(Tile((down, across), {name: np.array(outputs[name]) for name in SHARED_FEATURES}))
         poses.append(_pose(outputs))
     logits = [total / weight for total, weight in zip(totals, weights, strict=True)]
+    for merged, content in zip(logits, leading, strict=True):  # only the first tiles see how far the headings reach
+        merged[:, 0] = np.maximum(merged[:, 0], content)
     return Look(prepared, tiles, logits, lines, Pose(*np.median(poses, 0).tolist()))
 
 

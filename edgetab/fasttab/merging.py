@@ -6,7 +6,7 @@ from edgetab.arrays import Array
 from edgetab.fasttab.boundaries import Boundaries
 
 JOINS_LEFT, JOINS_UP, HAS_TEXT, IN_HEADER = range(4)
-SLIVER_PX = 6.5  # too narrow for a letter and its padding
+SLIVER_PX = 7.5  # too narrow for a letter and its padding
 HOLLOW_DOUBT = 0.1  # a blank line that rules mark out is surer than this
 
 

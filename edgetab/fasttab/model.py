@@ -17,7 +17,7 @@ from edgetab.modelfile import ModelFile
 from edgetab.survey import Survey
 
 SECOND_LOOK_DOUBT = 0.6
-SECOND_LOOK_SCALES = (1.2,)
+SECOND_LOOK_SCALE = 1.2
 
 
 class FastTab:
@@ -50,18 +50,16 @@ class FastTab:
 
     def _find_grid(self, sessions: Sessions, picture: Survey) -> tuple[Look, list[Array], tuple[Boundaries, ...]]:
         """In doubt, the grid net looks again at another scale, and the two looks' logits are averaged."""
-        look = self._look(sessions, picture, 1.0)
+        look = take_look(sessions, prepare(picture, self._font_px), self._largest_tile)
         grid = tuple(map(find_boundaries, look.logits))
         if not look.has_text and (form := empty_form(look.prepared.ink)):
             return look, look.logits, form
         if sum(lines.doubts.sum() for lines in grid) <= SECOND_LOOK_DOUBT or len(look.tiles) > 1:
             return look, look.logits, grid
-        looks = [look, *(self._look(sessions, picture, scale) for scale in SECOND_LOOK_SCALES)]
+        larger = prepare(picture, self._font_px * SECOND_LOOK_SCALE)
+        looks = [look, take_look(sessions, larger, self._largest_tile)]
         logits = [mean_logits(looks, axis) for axis in (0, 1)]
         return looks[-1], logits, tuple(map(find_boundaries, logits))
-
-    def _look(self, sessions: Sessions, picture: Survey, scale: float) -> Look:
-        return take_look(sessions, prepare(picture, self._font_px * scale), self._largest_tile)
 
     def _classify_slots(self, sessions: Sessions, look: Look, ys: Array, xs: Array) -> Array:
         slots = np.zeros((len(ys) - 1, len(xs) - 1, 4), np.float32)

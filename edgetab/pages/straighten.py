@@ -8,7 +8,7 @@ import numpy as np
 from edgetab.image import MAX_PIXELS
 from edgetab.pages.geometry import Cloud, find_bends, find_turn, ink_cloud
 from edgetab.pages.lighting import even_out
-from edgetab.pages.warps import Turn, quarter_turns, resample
+from edgetab.pages.warps import Bend, Turn, quarter_turns, resample
 from edgetab.sighting import Sighting, sight
 from edgetab.survey import DEFAULT_FONT_PX, survey
 from edgetab.text.reader import legibility
@@ -23,7 +23,8 @@ LARGEST_SIDE = 15_000  # OpenCV resamples nothing over 32,767, and turning makes
 
 def sight_upright(tools: Toolkit, view: View) -> Sighting | None:
     seen = sight(tools.fasttab(), view)
-    if seen is not None and max(seen.layout.pose.crooked, seen.layout.pose.sideways) < SUSPECT:
+    is_photo = any(isinstance(warp, Bend) for warp in view.warps)  # its page's rows were bent, so its columns may be
+    if seen is not None and not is_photo and max(seen.layout.pose.crooked, seen.layout.pose.sideways) < SUSPECT:
         return _oriented(tools, view, seen, head_start=2)[0]
     lit = _evenly_lit(view)
     if (cloud := _cloud(lit)) is None:
@@ -32,10 +33,10 @@ def sight_upright(tools: Toolkit, view: View) -> Sighting | None:
     em, level = _level(lit, cloud, turn)
     best, quarters = _oriented(tools, level, seen if level is view else sight(tools.fasttab(), level), head_start=1)
     upright = replace(turn, radians=turn.radians * (not turn.is_square) + quarters * np.pi / 2)
-    if best is not None and best.layout.pose.crooked < SUSPECT and best.layout.confidence > 0.5:
+    if best is not None and not is_photo and best.layout.pose.crooked < SUSPECT and best.layout.confidence > 0.5:
         return best
     em = best.picture.font_px / _enlargement(lit, em) ** (not turn.is_square) if best else em
-    bends, cost = find_bends(cloud, upright, em), _fault(best)
+    bends, cost = find_bends(cloud, upright, em), _fault(best) + 0.05 * is_photo
     for count in range(1, len(bends) + 1):
         flat = _resampled(lit, cloud, [upright, *bends[:count]], em)
         if (fault := _fault(tried := sight(tools.fasttab(), flat))) + 0.02 < cost:

@@ -16,6 +16,7 @@ from edgetab.text.lines import Line
 CONTEXT_PX = 48  # how far the network sees to each side
 ECHO = 0.97  # two sightings of a letter that are both surer than this are two letters
 SPACE = 0.3
+WORTH_ASKING = 0.2  # a doubt that sends a line to the second reader
 _NARROW = "Iiljtfr1"
 
 
@@ -44,21 +45,20 @@ class QuickRead:
                 own = slice(CONTEXT_PX // strip.FRAME_PX, (part.shape[1] - CONTEXT_PX) // strip.FRAME_PX)
                 found.append([np.array(outputs[name])[0, own] for name in ("classes", "chances")])
         classes, chances = map(np.concatenate, zip(*found, strict=True))
-        self._close_echoes(classes, chances)
         doubts = ctc.doubts(classes, chances, self._kinds)
+        self._close_echoes(classes, chances, doubts)
         self._open_spaces(classes, chances, doubts)
         edges = strip.frame_edges(fitted)
         worst = np.maximum.reduceat(doubts, edges[:-1]).tolist()
         texts = (ctc.spell(classes[start:end, 0], self._alphabet) for start, end in pairwise(edges))
         return [ctc.Reading(text, 1 - doubt) for text, doubt in zip(texts, worst, strict=True)]
 
-    def _close_echoes(self, classes: Array, chances: Array) -> None:
-        """A letter seen twice with one blank frame between is one letter, since two would not fit there."""
+    def _close_echoes(self, classes: Array, chances: Array, doubts: Array) -> None:
+        """A letter seen twice with one blank frame between is most often one letter, since two hardly fit there."""
         best = classes[:, 0]
         gaps = np.flatnonzero((best[1:-1] == 0) & (best[:-2] == best[2:]) & self._is_wide[best[2:]]) + 1
         gaps = gaps[np.minimum(chances[gaps - 1, 0], chances[gaps + 1, 0]) < ECHO]
-        for frames in (gaps - 1, gaps, gaps + 1):
-            classes[frames] = np.where(classes[frames] == 0, best[gaps - 1, None], classes[frames])
+        best[gaps], doubts[gaps] = best[gaps - 1], np.maximum(doubts[gaps], WORTH_ASKING)
 
     def _open_spaces(self, classes: Array, chances: Array, doubts: Array) -> None:
         """A narrow space spreads its chance over the frames between two letters, and wins in none of them."""
@@ -68,4 +68,4 @@ class QuickRead:
         is_letter = self._is_letter[classes[seen, 0]]
         spread *= is_letter[:-1] & is_letter[1:]
         classes[seen[:-1][spread > SPACE] + 1] = self._space, 0
-        doubts[seen[:-1]] = np.maximum(doubts[seen[:-1]], np.minimum(2 * spread, 0.2) * (spread <= SPACE))
+        doubts[seen[:-1]] = np.maximum(doubts[seen[:-1]], np.minimum(2 * spread, WORTH_ASKING) * (spread <= SPACE))
