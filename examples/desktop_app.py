@@ -145,9 +145,9 @@ class Window(QtWidgets.QMainWindow):
         table, overlay = self.results[number] if number >= 0 else (edgetab.Table(), QtGui.QImage())
         self.model = Grid(table)
         self.grid.setModel(self.model)
+        self.grid.resizeColumnsToContents()  # before the spans, whose cells it would not measure
         for cell in (cell for cell in table.cells if cell.rowspan * cell.colspan > 1):
             self.grid.setSpan(cell.row, cell.col, cell.rowspan, cell.colspan)
-        self.grid.resizeColumnsToContents()
         item = self.page.addPixmap(QtGui.QPixmap.fromImage(overlay))
         item.setTransformationMode(Qt.TransformationMode.SmoothTransformation)
         self.page.setSceneRect(item.boundingRect())

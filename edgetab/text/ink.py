@@ -83,9 +83,11 @@ def _frame(inked: Array, marks: Pixels, cell_boxes: Array, em: float) -> Pixels:
     )
     is_frame[0] = False
     frame = cv2.dilate((is_frame.view(np.uint8) * np.uint8(255))[labels], _kernel(3, 3))
-    frame[cv2.dilate(marks, _kernel(0.2 * em, 0.75 * em)) > 0] = 0
     # Away from the edges, ink that is denser than a rule is text which touches one.
     inset, is_dense = round(0.5 * em), cv2.blur(inked.view(np.uint8) * np.uint8(255), (_odd(em),) * 2) > 45
+    frame[
+        (cv2.dilate(marks, _kernel(1, 0.75 * em)) > 0) & cv2.dilate(is_dense.view(np.uint8), _kernel(3, 3)).view(bool)
+    ] = 0
     for x0, y0, x1, y1 in cell_boxes.tolist():
         inside = slice(y0 + inset, max(y1 - inset, 0)), slice(x0 + inset, max(x1 - inset, 0))
         frame[inside][is_dense[inside]] = 0
