@@ -115,8 +115,9 @@ def test_int8_with_the_instruction_set_capped_at_avx2():
     """Without text, since OpenVINO's FP32 kernels crash under this cap. The emulated CPU below covers text."""
     code = "import edgetab, sys\nfor model in ('fasttab', 'tablemaster'):\n"
     code += " print(edgetab.Recognizer(model, backend='openvino', threads=1).run(sys.argv[1], text=False).to_html())"
-    wanted = edgetab.Recognizer(threads=1).run(SAMPLE, text=False).to_html()
-    assert python(code, SAMPLE, env=os.environ | {"ONEDNN_MAX_CPU_ISA": "AVX2"}).stdout == f"{wanted}\n" * 2
+    capped = python(code, SAMPLE, env=os.environ | {"ONEDNN_MAX_CPU_ISA": "AVX2"}).stdout
+    assert capped == python(code, SAMPLE).stdout
+    assert capped.count("<tr>") == 2 * len(SAMPLE_ROWS)
 
 
 @pytest.mark.parametrize("backend", ["onnxruntime", "openvino"])

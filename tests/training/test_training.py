@@ -97,7 +97,7 @@ def test_the_papers_preset_exports_and_runs(tmp_path):
     network.grid.text_out.bias.data.fill_(9)
     checkpoint.save_checkpoint(network, path := tmp_path / "paper.safetensors")
     to_onnx(path).save(tmp_path / "paper.edgetab")
-    table = edgetab.Recognizer(tmp_path / "paper.edgetab", threads=1).run(SAMPLE, text=False)
+    table = edgetab.Recognizer(tmp_path / "paper.edgetab", threads=1).run(Sheet(rules=False).image, text=False)
     assert (table.n_rows, table.n_cols) == (7, 6)
 
 
