@@ -11,10 +11,10 @@ from edgetab.arrays import Array, Box, Pixels
 class Pose(NamedTuple):
     """Logits for what may be wrong with a picture as a whole."""
 
-    upside_down: float = -20.0
-    sideways: float = -20.0
-    crooked: float = -20.0
-    prose: float = -20.0
+    upside_down: float
+    sideways: float
+    crooked: float
+    prose: float
 
 
 @dataclass(frozen=True)
@@ -42,6 +42,11 @@ class Layout:
     confidence: float
     line_mask: LineMask
     pose: Pose
+
+    @property
+    def sureness(self) -> float:
+        """The mean confidence of a cell. Unlike `confidence`, it does not fall with the table's size."""
+        return float(self.cell_confidences.mean())
 
     def boxes(self) -> Array:
         row, col, end_row, end_col = self.spans.T

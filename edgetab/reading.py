@@ -6,7 +6,7 @@ import numpy as np
 
 from edgetab.arrays import Array, Pixels
 from edgetab.layout import Layout
-from edgetab.pages.warps import Bend
+from edgetab.pages.warps import is_bent
 from edgetab.sighting import Sighting
 from edgetab.table import Cell, Table, Word
 from edgetab.tablemaster.model import TableMaster
@@ -46,13 +46,13 @@ def word_texts(seen: Sighting, words: Words) -> CellTexts:
 def layer_texts(tools: Toolkit, seen: Sighting, words: Words) -> CellTexts | None:
     """From a page's text layer, or None if that is not sound. Cells whose text it lacks are read from the picture."""
     placed = Words(seen.view.from_caller(words.quads), words.texts)
-    if not is_sound(
-        placed.take(within := placed.within(seen.picture.grey.shape)), seen.picture, tools.quickread().read
-    ):
+    within = placed.within(seen.picture.grey.shape)
+    placed = placed.take(within)
+    if not is_sound(placed, seen.picture, tools.quickread().read):
         return None
     texts = word_texts(seen, words.take(within))
     garbled = {cell for cell, reading in texts.readings.items() if is_meaningless(reading.text)}
-    if lacking := garbled | (cells_left_out(placed.take(within), seen.layout) - texts.readings.keys()):
+    if lacking := garbled | (cells_left_out(placed, seen.layout) - texts.readings.keys()):
         texts.readings.update(ocr_texts(seen, tools.read_lines, lacking).readings)
     return texts
 
@@ -91,6 +91,6 @@ def build_table(seen: Sighting, texts: CellTexts | None) -> Table:
 
 def _outlines(layout: Layout, view: View) -> Array:
     quads = corners(layout.boxes())
-    if not any(isinstance(warp, Bend) for warp in view.warps):
+    if not is_bent(view):
         return quads
     return np.concatenate([np.linspace(quads[:, n], quads[:, n + 1], _CURVE_POINTS, axis=1) for n in (0, 2)], 1)

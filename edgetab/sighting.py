@@ -17,7 +17,7 @@ class Sighting:
     @property
     def is_prose(self) -> bool:
         """Columns that FastTab is sure of overrule its first impression."""
-        has_columns = len(self.layout.xs) > 2 and self.layout.cell_confidences.mean() > 0.6
+        has_columns = len(self.layout.xs) > 2 and self.layout.sureness > 0.6
         return self.layout.pose.prose > (1 if len(self.layout.xs) == 2 else 4) and not has_columns
 
 

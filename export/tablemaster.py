@@ -11,10 +11,10 @@ from edgetab.modelfile import ModelFile, ShapeRange
 from edgetab.tablemaster.canvas import HEIGHT_STEP, SIDE
 from edgetab.tablemaster.decoding import BOX_MEMORY, CACHE_LENGTH, LONGEST_STEP, STEP_MEMORY
 from export.tracing import check, noise, provenance, trace
+from training.tablemaster.counter import STRIDE
 from training.tablemaster.network import DecoderLayer, TableMaster
 
 MEMORY = (*STEP_MEMORY, *BOX_MEMORY)
-_STRIDE = 8
 
 
 class Part(nn.Module):
@@ -80,7 +80,7 @@ def export(network: TableMaster, checkpoint: Path) -> ModelFile:
     steps, positions = Dim("steps"), Dim("positions")
     dims: dict[str, dict[int, object]] = {name: {3 if "key" in name else 2: positions} for name in MEMORY}
     dims |= {"tokens": {1: steps}, "hidden": {1: steps}, "places": {0: steps}}
-    dims["pixels"] = {1: _STRIDE * Dim("height")} | ({} if is_narrow else {2: _STRIDE * Dim("width")})
+    dims["pixels"] = {1: STRIDE * Dim("height")} | ({} if is_narrow else {2: STRIDE * Dim("width")})
     parts = {
         "encoder": (encoder, pictures, MEMORY),
         "step": (
@@ -123,7 +123,7 @@ def _box_inputs(network: TableMaster, memory: dict[str, Tensor], count: int) -> 
 def _shapes(network: TableMaster) -> dict[str, dict[str, ShapeRange]]:
     config = network.config
     heights = (HEIGHT_STEP, SIDE // 2 + HEIGHT_STEP // 2, SIDE) if config.counts_lines else (SIDE,) * 3
-    counts, size = [height * SIDE // _STRIDE**2 for height in heights], config.dim // config.heads
+    counts, size = [height * SIDE // STRIDE**2 for height in heights], config.dim // config.heads
     memory = {
         name: [[1, config.heads, *((size, n) if "key" in name else (n, size))] for n in counts] for name in MEMORY
     }

@@ -46,7 +46,7 @@ class FastTab:
         forbid_merges(slots, (rows, cols), rules)
         layout = _layout(look, rows, out_to_the_ink(cols, ink, rows), slots)
         # With no text, only a clear grid is a table. Anything less is a speck, a shadow or a drawing.
-        return layout if look.has_text or (len(layout.spans) > 1 and layout.cell_confidences.mean() > 0.5) else None
+        return layout if look.has_text or (len(layout.spans) > 1 and layout.sureness > 0.5) else None
 
     def _find_grid(self, sessions: Sessions, picture: Survey) -> tuple[Look, list[Array], tuple[Boundaries, ...]]:
         """In doubt, the grid net looks again at another scale, and the two looks' logits are averaged."""

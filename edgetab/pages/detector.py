@@ -11,7 +11,7 @@ from edgetab.backends.protocol import Backend
 from edgetab.backends.runner import Runner
 from edgetab.fasttab.prepare import to_patches
 from edgetab.modelfile import ModelFile
-from edgetab.survey import grey_levels, resize, runs
+from edgetab.survey import grey_levels, runs, scaled
 
 SIDE = 512
 CELL = 4  # network pixels for each pixel of the mask
@@ -42,8 +42,8 @@ class Detector:
     def find_tables(self, grey: Pixels) -> list[Region]:
         """In reading order: down the page, and down each column where there are columns."""
         scale = min(SIDE / max(grey.shape), 2)
-        height, width = (max(1, round(side * scale)) for side in grey.shape)
-        small = resize(grey, width, height)
+        small = scaled(grey, scale)
+        height, width = small.shape
         middle, paper = grey_levels(small, [0.5, 0.9])
         if middle < 100 and paper < 180:  # light print on a dark page
             small, paper = ~small, 255 - middle
@@ -80,25 +80,25 @@ def snap(grey: Pixels, region: Region, reach: int) -> Region | None:
     ink = np.maximum(cv2.morphologyEx(near, cv2.MORPH_BLACKHAT, stroke), (near < 110) * np.uint8(255)) > _INK_CONTRAST
     across = slice(max(region.x0 - left, 0), region.x1 - left)
     rows = ink[:, across].sum(1)
-    if (down := _extent(rows > 0, rows, region.y0 - top, region.y1 - top, 1)) is None:
+    if (down := _extent(rows, region.y0 - top, region.y1 - top, 1)) is None:
         return None
     cols = ink[slice(*down)].sum(0)
-    if (sideways := _extent(cols > 0, cols, across.start, across.stop, reach // 3)) is None:
+    if (sideways := _extent(cols, across.start, across.stop, reach // 3)) is None:
         return None
     x0, x1, y0, y1 = left + sideways[0], left + sideways[1], top + down[0], top + down[1]
     return Region(max(x0 - 1, 0), max(y0 - 1, 0), min(x1 + 1, grey.shape[1]), min(y1 + 1, len(grey)))
 
 
-def _extent(inked: Array, amounts: Array, start: int, end: int, gap: int) -> tuple[int, int] | None:
+def _extent(amounts: Array, start: int, end: int, gap: int) -> tuple[int, int] | None:
     """The runs of ink that lie mostly between `start` and `end`. One that never ends is cut where it is thinnest."""
-    found = runs(np.convolve(inked, np.ones(2 * (gap // 2) + 1), "same") > 0)
+    found = runs(np.convolve(amounts > 0, np.ones(2 * (gap // 2) + 1), "same") > 0)
     overlaps = np.minimum(found[:, 1], end) - np.maximum(found[:, 0], start)
     if not len(found := found[overlaps > np.minimum(0.35 * np.diff(found)[:, 0], 4 * gap + 4)]):
         return None
     first, last = int(found[0, 0]), int(found[-1, 1])
     if first == 0 and start > 0:
         first = start - int(amounts[start::-1].argmin()) if amounts[: start + 1].min() < amounts[0] else 0
-    if last == len(inked) and end < last:
+    if last == len(amounts) and end < last:
         last = end + int(amounts[end:].argmin()) if amounts[end:].min() < amounts[-1] else last
     return first, last
 

@@ -2,8 +2,6 @@
 
 from collections.abc import Callable, Iterator
 
-import numpy as np
-
 from edgetab.pages.detector import Region
 from edgetab.pages.straighten import flatten_page, sight_upright
 from edgetab.pages.warps import quarter_turns
@@ -46,7 +44,9 @@ def _in_picture(tools: Toolkit, view: View) -> Iterator[Sighting | None]:
         yield sight_upright(tools, page)
     elif not regions:  # a very small table, or one so large that its print shrank to grey
         seen = sight_upright(tools, page)
-        yield seen if seen and min(len(seen.layout.ys), len(seen.layout.xs)) > 2 and _sureness(seen) > 0.8 else None
+        yield (
+            seen if seen and min(len(seen.layout.ys), len(seen.layout.xs)) > 2 and seen.layout.sureness > 0.8 else None
+        )
     elif len(regions) == 1 and share > MOST_SHARE:
         yield _believed(_widest(tools, page, regions[0]), regions[0])
     else:
@@ -63,15 +63,14 @@ def _widest(tools: Toolkit, page: View, region: Region) -> Sighting | None:
     seen = sight_upright(tools, page.crop(*region.box))
     wide = sight_upright(tools, page.crop(0, region.y0, page.pixels.shape[1], region.y1))
     is_more = (
-        seen and wide and abs(len(wide.layout.ys) - len(seen.layout.ys)) < 2 and _sureness(wide) > _sureness(seen) - 0.2
+        seen
+        and wide
+        and abs(len(wide.layout.ys) - len(seen.layout.ys)) < 2
+        and wide.layout.sureness > seen.layout.sureness - 0.2
     )
     return wide if is_more or seen is None else seen
 
 
 def _believed(seen: Sighting | None, region: Region) -> Sighting | None:
     """What both the detector and FastTab doubt is a chart or a drawing."""
-    return seen if seen and (region.score > SURE_SCORE or _sureness(seen) > 0.5) else None
-
-
-def _sureness(seen: Sighting) -> float:
-    return float(np.mean(seen.layout.cell_confidences))
+    return seen if seen and (region.score > SURE_SCORE or seen.layout.sureness > 0.5) else None

@@ -58,10 +58,10 @@ def find_turn(cloud: Cloud) -> Turn:
     return Turn(angle if sharpness(angle) > 1.15 * sharpness(square) else square, (centre[0], centre[1]))
 
 
-def find_bends(cloud: Cloud, turn: Turn, em: float) -> list[Bend]:
+def find_bends(cloud: Cloud, turn: Turn, em: float, columns: bool = True) -> list[Bend]:
     """What remains after `turn`: a bend of the rows, then one of the columns. Either may be absent."""
     points, bin_px, bends = turn.inward(cloud.points), max(cloud.grain, em / 6), []
-    for fit in (_bend_rows, _bend_columns):
+    for fit in (_bend_rows, _bend_columns) if columns else (_bend_rows,):
         if bend := fit(points, em, bin_px):
             bends.append(bend)
             points = bend.inward(points)

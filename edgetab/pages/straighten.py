@@ -8,7 +8,7 @@ import numpy as np
 from edgetab.image import MAX_PIXELS
 from edgetab.pages.geometry import Cloud, find_bends, find_turn, ink_cloud
 from edgetab.pages.lighting import even_out
-from edgetab.pages.warps import Bend, Turn, quarter_turns, resample
+from edgetab.pages.warps import Turn, is_bent, quarter_turns, resample
 from edgetab.sighting import Sighting, sight
 from edgetab.survey import DEFAULT_FONT_PX, survey
 from edgetab.text.reader import legibility
@@ -23,7 +23,7 @@ LARGEST_SIDE = 15_000  # OpenCV resamples nothing over 32,767, and turning makes
 
 def sight_upright(tools: Toolkit, view: View) -> Sighting | None:
     seen = sight(tools.fasttab(), view)
-    is_photo = any(isinstance(warp, Bend) for warp in view.warps)  # its page's rows were bent, so its columns may be
+    is_photo = is_bent(view)  # its page's rows were bent, so its columns may be
     if seen is not None and not is_photo and max(seen.layout.pose.crooked, seen.layout.pose.sideways) < SUSPECT:
         return _oriented(tools, view, seen, head_start=2)[0]
     lit = _evenly_lit(view)
@@ -52,9 +52,9 @@ def flatten_page(view: View) -> View:
     turn = find_turn(cloud)
     em, level = _level(lit, cloud, turn)
     # Prose has no columns to go by, so those are left for each table to set right.
-    rows, points = [bend for bend in find_bends(cloud, turn, em) if bend.axis == 1], turn.inward(cloud.points)
-    is_bent = rows and np.ptp(rows[0].inward(points) - points, axis=0).max() > em
-    return _resampled(lit, cloud, [turn, *rows], em) if is_bent else level
+    rows, points = find_bends(cloud, turn, em, columns=False), turn.inward(cloud.points)
+    is_worth_it = rows and np.ptp(rows[0].inward(points) - points, axis=0).max() > em
+    return _resampled(lit, cloud, [turn, *rows], em) if is_worth_it else level
 
 
 def _evenly_lit(view: View) -> View:
@@ -109,11 +109,11 @@ def _oriented(tools: Toolkit, view: View, seen: Sighting | None, head_start: flo
 def _misturn(seen: Sighting | None) -> float:
     if seen is None:
         return np.inf
-    return float(np.logaddexp(*seen.layout.pose[:2])) + 3 * (1 - float(seen.layout.cell_confidences.mean()))
+    return float(np.logaddexp(*seen.layout.pose[:2])) + 3 * (1 - seen.layout.sureness)
 
 
 def _fault(seen: Sighting | None) -> float:
     """How far a sighting is from a clean table."""
     if seen is None:
         return np.inf
-    return 0.15 * float(np.logaddexp(0, seen.layout.pose.crooked + 6)) + 1 - float(seen.layout.cell_confidences.mean())
+    return 0.15 * float(np.logaddexp(0, seen.layout.pose.crooked + 6)) + 1 - seen.layout.sureness

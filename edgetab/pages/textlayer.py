@@ -12,7 +12,7 @@ from pypdfium2 import raw
 from edgetab.arrays import Array
 from edgetab.text.joining import RIGHT_TO_LEFT
 from edgetab.text.words import Words
-from edgetab.view import corners
+from edgetab.view import bounds, corners
 
 _LEADER = re.compile(r"(?:[.·] ?){4,}|(?:… ?){2,}|_{4,}")
 _PRESENTATION_FORMS = re.compile("[\ufb00-\ufdff\ufe70-\ufefc]+")  # ligatures, and Arabic's joined shapes
@@ -35,8 +35,7 @@ def read_words(page: Any, text: Any) -> Words:
     for index in places:
         raw.FPDFText_GetCharBox(handle, index, *edges)
         found.append((left.value, bottom.value, right.value, top.value))
-    points = _as_shown(page, np.reshape(found, (-1, 2, 2)))
-    boxes = np.concatenate([points.min(1), points.max(1)], 1)
+    boxes = bounds(_as_shown(page, np.reshape(found, (-1, 2, 2))))
     starts = _word_starts(np.array(places), boxes)
     word_boxes = np.hstack([np.minimum.reduceat(boxes[:, :2], starts), np.maximum.reduceat(boxes[:, 2:], starts)])
     words: dict[str, list[list[float]]] = {}

@@ -62,6 +62,10 @@ class Bend:
         return self.unit * polyval(held, self.shift), np.maximum(1 + polyval(held, self.stretch), 0.2)
 
 
+def is_bent(view: View) -> bool:
+    return any(isinstance(warp, Bend) for warp in view.warps)
+
+
 def quarter_turns(view: View, count: int) -> View:
     """Anticlockwise, with no resampling."""
     if count % 4 == 0:

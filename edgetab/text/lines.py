@@ -73,12 +73,12 @@ def _marks(layout: Layout, shape: tuple[int, ...], scale: float) -> Pixels:
 
 def _patches(ink: Ink, marks: Pixels, layout: Layout, scale: float, em: float) -> Iterator[tuple[int, _Patch]]:
     """Each blob goes whole to the cell that holds its centre, so a boundary never cuts a letter."""
-    ys, xs = layout.ys * scale, layout.xs * scale
-    labels, boxes = _part_rows(ink, ys, layout.owners(), xs, em)
+    ys, xs, slots = layout.ys * scale, layout.xs * scale, layout.owners()
+    labels, boxes = _part_rows(ink, ys, slots, xs, em)
     centres, sizes = (boxes[:, :2] + boxes[:, 2:]) / 2, boxes[:, 2:] - boxes[:, :2]
     n_cells = len(layout.spans)
     cols, rows = xs[1:-1].searchsorted(centres[:, 0]), ys[1:-1].searchsorted(centres[:, 1])
-    owners = layout.owners()[rows, cols]
+    owners = slots[rows, cols]
     owners[centres[:, 1] < ys[0] - 0.1 * em], owners[centres[:, 1] > ys[-1] + 0.1 * em] = n_cells, n_cells + 1
     is_marked = np.zeros(len(boxes), bool)
     is_marked[labels[cv2.dilate(marks, np.ones((1, int(em) | 1), np.uint8)) > 0]] = True

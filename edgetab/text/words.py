@@ -12,7 +12,7 @@ from edgetab.layout import Layout
 from edgetab.survey import Survey
 from edgetab.text.ordering import in_reading_order
 from edgetab.text.splitting import split_all
-from edgetab.view import corners
+from edgetab.view import bounds, corners
 
 WordSource: TypeAlias = Iterable[Sequence[Any]]  # (box or quadrilateral, text, anything else)
 REACH_EMS = 1.0  # a word that touches no cell joins the nearest, if that is this close
@@ -66,7 +66,7 @@ def match_words(words: Words, picture: Survey, layout: Layout) -> tuple[dict[int
     """Each cell's text, and the indices of the words outside the table. `words` are in the survey's pixels."""
     import shapely
 
-    boxes = np.concatenate([words.quads.min(1), words.quads.max(1)], 1)
+    boxes = bounds(words.quads)
     sources, pieces = [], []
     for index, split in enumerate(split_all(boxes, words.texts, picture, layout)):
         sources += [index] * len(split)
