@@ -19,8 +19,9 @@ from training.render.damage import relight, reproduce
 from training.render.prose import draw_prose
 from training.targets import content_runs, content_target
 
-HEIGHTS, WIDTHS = (64, 96, 144, 208, 288, 400, 560, 800), (224, 320, 416, 512, 640, 832, 1088)
-FONT_PX = (7.4, 11.4)
+HEIGHTS, WIDTHS = (64, 96, 144, 208, 288, 400, 560, 800), (192, 256, 336, 416, 512, 656, 880)
+FONT_PX = (7.3, 11.0)
+WIDTH_SHARE = (0.7, 1.08)  # the runtime squeezes pictures, since columns need fewer pixels than rows
 MISPOSED_SHARE = 0.09
 UNKNOWN = -1
 
@@ -68,14 +69,15 @@ def _place(grey: Pixels, font_px: float, rnd: Random) -> tuple[Pixels, tuple[flo
     """The picture scaled onto one of a few canvases, with its scale and shift."""
     height, width = grey.shape
     scale = math.exp(rnd.uniform(*map(math.log, FONT_PX))) / font_px
-    scale = min(scale, HEIGHTS[-1] / height, WIDTHS[-1] / width)
+    width_share = rnd.uniform(*WIDTH_SHARE)
+    scale = min(scale, HEIGHTS[-1] / height, WIDTHS[-1] / (width * width_share))
     if scale * font_px < 7 or min(height, width) * scale < 4:
         return None
     canvas = [
         next((size for size in sizes if size * 1.1 >= side * scale + 2 * MARGIN), sizes[-1])
-        for sizes, side in ((WIDTHS, width), (HEIGHTS, height))
+        for sizes, side in ((WIDTHS, width * width_share), (HEIGHTS, height))
     ]
-    columns = min(canvas[0] - 2 * MARGIN, round(width * scale * rnd.uniform(0.95, 1.12)))
+    columns = min(canvas[0] - 2 * MARGIN, round(width * width_share * scale))
     rows = min(canvas[1] - 2 * MARGIN, round(height * scale * rnd.uniform(0.97, 1.1)))
     x, y = (
         min(MARGIN if rnd.random() < 0.8 else rnd.randint(0, 24), spare)

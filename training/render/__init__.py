@@ -31,7 +31,7 @@ def random_tables(rnd: Random, corpus_folder: Path | None = None) -> Iterator[La
     while True:
         content = corpus.pick(rnd) if corpus and rnd.random() > INVENTED_SHARE else invent(rnd)
         style = choose_style(rnd, content.financial)
-        content = vary(content, rnd, style.boxed)
+        content = vary(content, rnd, style)
         if content.owners.size < 2 or not any(content.texts[cell] for cell in content.owners.flat):
             continue
         plan = lay_out(content, style, rnd)

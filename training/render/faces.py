@@ -10,6 +10,9 @@ from edgetab.arrays import Pixels
 from training.fonts import FALLBACKS, first_with, font
 
 
+BLANK_LINE = "\u00a0"  # unlike a space, it survives wrapping
+
+
 class Face:
     def __init__(self, pattern: str, em: int) -> None:
         self.height, self._baseline = round(em * 1.1), round(em * 0.86)
@@ -40,7 +43,7 @@ class Face:
                     line = ""
                 line, used = (line + space + word, used + needed) if line else (word, self.width(word))
             lines.append(line)
-        return [line for line in lines if line.strip()]
+        return [line for line in lines if line.strip(" ")]
 
     def _draw_glyph(self, char: str) -> bytes:
         shown = unicodedata.normalize("NFKC", char)

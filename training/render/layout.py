@@ -53,7 +53,7 @@ def lay_out(content: Content, style: Style, rnd: Random) -> Plan:
         for start, sizes in zip(margins, (widths, heights + setter.above + setter.below), strict=True)
     )
     return Plan(
-        content, style, setter.places, setter.faces, list(setter.place(wrapped, xs, ys)), xs, ys, setter.sections
+        content, style, setter.places, setter.faces, list(setter.place(wrapped, xs, ys, rnd)), xs, ys, setter.sections
     )
 
 
@@ -124,7 +124,7 @@ class _Setter:
             heights[row:end_row] += max(lack, 0) / (end_row - row)
         return wrapped, heights
 
-    def place(self, wrapped: list[list[str]], xs: list[int], ys: list[int]) -> Iterator[list[list[Run]]]:
+    def place(self, wrapped: list[list[str]], xs: list[int], ys: list[int], rnd: Random) -> Iterator[list[list[Run]]]:
         style, head, widest = self.style, self.content.header_rows, [0] * self.n_cols
         for place, lines, typeface in zip(self.places, wrapped, self.faces, strict=True):
             if lines and place.row >= head and place.end_col - place.col == 1:
@@ -136,30 +136,35 @@ class _Setter:
                 x1 -= max(0, x1 - x0 - widest[place.col]) / 2
             y0 = ys[place.row] + self.pad_y + self.above[place.row]
             spare = ys[place.end_row] - self.pad_y - self.below[place.end_row - 1] - y0 - len(lines) * self.pitch
-            top = round(y0 + self._valign(place) * max(0, spare) + (self.pitch - self.faces[n].height) / 2)
-            yield list(self._set_lines(lines, self.faces[n], side, (x0, x1), top))
+            top = round(y0 + self._valign(place, rnd) * max(0, spare) + (self.pitch - self.faces[n].height) / 2)
+            sides = ["r"] + ["l"] * len(lines) if n == 0 and style.split_corner else [side] * len(lines)
+            yield list(self._set_lines(lines, self.faces[n], sides, (x0, x1), top))
 
     def _side(self, place: Place, flags: str) -> str:
         style, in_head = self.style, place.row < self.content.header_rows
         side = (style.head_align if in_head and place.col else None) or self.aligns[place.col]
         if place.end_col - place.col > 1:
             side = style.span_align if place.col or in_head else "l"
+        elif self.sections[place.row]:
+            side = style.section_align or side
         if style.own_align:
             side = next((flag for flag in flags if flag in "lcr"), side)
         return "l" if "n" in flags else side
 
-    def _valign(self, place: Place) -> float:
+    def _valign(self, place: Place, rnd: Random) -> float:
         if place.row < self.content.header_rows:
             return self.style.head_valign
+        if rnd.random() < self.style.stray_valign:
+            return rnd.choice([0, 0.5, 1])
         if place.end_row - place.row > 1:
             return self.style.span_valign
         return 0 if place.col == 0 and self.style.body_valign == 1 else self.style.body_valign
 
     def _set_lines(
-        self, lines: list[str], typeface: Face, side: str, room: tuple[float, float], y: int
+        self, lines: list[str], typeface: Face, sides: list[str], room: tuple[float, float], y: int
     ) -> Iterator[list[Run]]:
         x0, x1 = room
-        for n, line in enumerate(lines):
+        for n, (line, side) in enumerate(zip(lines, sides, strict=False)):
             if self.style.far_currency and side == "r" and len(lines) == 1 and re.match(r"\$ ?\S", line):
                 yield [Run("$", round(x0), y)]
                 line = line[1:].strip()

@@ -6,7 +6,7 @@ import numpy as np
 
 from edgetab.arrays import Array, Box, Pixels
 from training.labelled import Drawn, LabelledTable
-from training.render.faces import Face, face
+from training.render.faces import BLANK_LINE, Face, face
 from training.render.layout import Plan, Run
 from training.render.rules import draw_rules
 
@@ -21,7 +21,7 @@ def paint(plan: Plan, rnd: Random) -> LabelledTable:
     fills, fill_edges = _fill(canvas, plan, rnd)
     for n, (place, typeface, lines) in enumerate(zip(plan.places, plan.faces, plan.lines, strict=True)):
         tone = 255 if fills[n] < _DARK else style.text_tone
-        written = [write(canvas, typeface, runs, tone) for runs in lines]
+        written = [write(canvas, typeface, runs, tone) for runs in lines if runs[0].text != BLANK_LINE]
         if not written:
             continue
         lefts, tops, rights, bottoms = zip(*written, strict=True)

@@ -2,6 +2,7 @@
 
 from random import Random
 
+import cv2
 import numpy as np
 
 from edgetab.arrays import Array, Pixels
@@ -56,6 +57,9 @@ def draw_rules(canvas: Pixels, plan: Plan, rnd: Random) -> tuple[Array, Array]:
         if rnd.random() < (0.85 if style.boxed else 0.5 if style.rules == "columns" else 0.06):
             pen.down(0, ys[0], ys[-1])
             pen.down(len(xs) - 1, ys[0], ys[-1])
+    if style.split_corner:
+        corner = plan.places[0]
+        cv2.line(canvas, (xs[0], ys[0]), (xs[corner.end_col], ys[corner.end_row]), style.rule_tone, style.thin)
     return pen.ruled
 
 

@@ -5,7 +5,7 @@ from random import Random
 
 from training.fonts import pick_family
 
-RULES = {"booktabs": 40, "grid": 25, "rows": 14, "none": 7, "ledger": 6, "columns": 7, "tiles": 2}
+RULES = {"booktabs": 38, "grid": 26, "rows": 14, "none": 7, "ledger": 5, "columns": 6, "tiles": 5}
 
 
 @dataclass(frozen=True)
@@ -39,12 +39,14 @@ class Style:
     number_align: str = "r"
     head_align: str | None = None  # None follows the column
     span_align: str = "c"
+    section_align: str | None = None  # None follows the stub
     own_align: bool = False  # a cell's own flag overrides all those
     inset_numbers: bool = False  # right-aligned numbers sit in the middle of their column
     justified: bool = False
     body_valign: float = 0.0
     head_valign: float = 0.5
     span_valign: float = 0.5
+    stray_valign: float = 0.0  # the share of the body's cells that have an alignment of their own
     leaders: bool = False
     far_currency: bool = False  # "$" stands at the cell's left edge
 
@@ -58,6 +60,7 @@ class Style:
     thin: int = 1
     thick: int = 1
     dashed: bool = False
+    split_corner: bool = False  # a diagonal parts the first cell
 
     @property
     def boxed(self) -> bool:
@@ -84,10 +87,10 @@ def choose_style(rnd: Random, financial: bool) -> Style:
         obeys_flags=chance(0.85),
         pad_x=(between(0, 0.15) if chance(0.15) else between(0.12, 0.7)) if boxed else between(0.25, 1),
         pad_y=max(pad_y, 0.04) if lined else pad_y,
-        leading=between(1.05, 2 if lined and chance(0.3) else 1.4),
+        leading=between(1.05, 2 if lined and chance(0.4) else 1.45),
         indent=between(0.5, 2),
-        hanging=between(0.5, 1.2) * (not boxed and chance(0.25)),
-        wrap_body=between(4, 10) if chance(0.25 if lined else 0.1) else between(9, 30),
+        hanging=between(0.5, 1.2) * (not boxed and chance(0.35)),
+        wrap_body=between(4, 10) if chance(0.25 if lined else 0.17) else between(9, 30),
         wrap_head=between(2.5, 14),
         page_width=between(28, 70) * chance(0.6),
         even_columns=chance(0.15),
@@ -104,16 +107,20 @@ def choose_style(rnd: Random, financial: bool) -> Style:
         number_align="r" if ledger or (financial and chance(0.6)) else rnd.choices("lcr", [3, 5, 2])[0],
         head_align=rnd.choices([None, "c", "l"], [5, 4, 1])[0],
         span_align=rnd.choices("cl", [8, 2])[0],
+        section_align="l" if chance(0.6) else None,
         own_align=chance(0.35),
         inset_numbers=not ledger and chance(0.4),
-        justified=chance(0.1),
+        justified=chance(0.18 if boxed else 0.1),
         body_valign=body_valign,
         head_valign=1 if ledger else rnd.choice([0, 0.5, 1]),
         span_valign=body_valign if body_valign < 1 and chance(0.7) else 0.5,
+        stray_valign=between(0.1, 0.7) * (boxed and chance(0.12)),
         leaders=ledger and chance(0.2),
         far_currency=chance(0.8 if ledger else 0.5),
         stripes=(tone(190, 235), tone(190, 235)) if rules == "tiles" else stripes if chance(0.25) else (255, 255),
-        head_fill=rnd.choice([tone(0, 120), tone(130, 235), tone(160, 235)]) if chance(0.27) else 255,
+        head_fill=rnd.choice([tone(0, 120), tone(130, 235), tone(160, 235)])
+        if chance(0.75 if rules == "tiles" else 0.27)
+        else 255,
         stub_fill=rnd.choice([tone(20, 120), tone(170, 240)]) if chance(0.07) else 255,
         section_fill=rnd.choice([tone(20, 120), tone(170, 240), tone(170, 240)]) if chance(0.08) else 255,
         tinted_cells=boxed and chance(0.12),
@@ -122,4 +129,5 @@ def choose_style(rnd: Random, financial: bool) -> Style:
         thin=thin,
         thick=thin + rnd.choices([0, 1, 2, 4], [8, 8, 4, 1])[0],
         dashed=chance(0.05),
+        split_corner=rules == "grid" and chance(0.07),
     )

@@ -8,15 +8,19 @@ import numpy as np
 
 from edgetab.arrays import Array
 from training.render.content import Content
+from training.render.faces import BLANK_LINE
+from training.render.style import Style
 
 _CJK = [bytes([high, low]).decode("gb2312") for high in range(0xB0, 0xB8) for low in range(0xA1, 0xFF)]
 _WORD = re.compile(r"[A-Za-z]{2,}\s?")
 
 
-def vary(content: Content, rnd: Random, boxed: bool) -> Content:
+def vary(content: Content, rnd: Random, style: Style) -> Content:
     """Only a fully ruled table may get blank lines and arbitrary merges, since nothing else would show them."""
-    owners, head = _crop(content.owners, content.header_rows, rnd)
+    (owners, head), boxed = _crop(content.owners, content.header_rows, rnd), style.boxed
     texts = _reword(content.texts, rnd, boxed)
+    if style.split_corner:
+        texts[owners[0, 0]] = "\n".join(rnd.choice(texts)[:12].partition("\n")[0].strip() for _ in range(2)).strip()
     if boxed and rnd.random() < 0.3:
         _merge_at_random(owners, head, rnd)
     elif boxed and rnd.random() < 0.08:
@@ -50,8 +54,9 @@ def _reword(texts: list[str], rnd: Random, boxed: bool) -> list[str]:
         texts = [_WORD.sub(lambda word: "".join(rnd.choices(_CJK, k=1 + len(word[0]) // 4)), text) for text in texts]
     elif luck < 0.12:
         texts = [text.upper() for text in texts]
-    if boxed and rnd.random() < 0.12:  # paragraphs and lists inside a cell
-        texts = [re.sub(" ", lambda _: " \n"[rnd.random() < 0.25], text) for text in texts]
+    if boxed and rnd.random() < 0.16:  # paragraphs and lists inside a cell
+        breaks, weights = (" ", "\n", f"\n{BLANK_LINE}\n"), rnd.choice([(12, 4, 0), (12, 1, 1)])
+        texts = [re.sub(" ", lambda _: rnd.choices(breaks, weights)[0], text) for text in texts]
     elif rnd.random() < 0.08:  # an interval or an error set below its estimate
         texts = [re.sub(r"(?<=\d) (?=[(\[])", "\n", text) for text in texts]
     return [text.strip() for text in texts]
