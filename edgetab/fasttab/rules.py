@@ -29,8 +29,14 @@ def find_rules(ink: Pixels, low: float, high: float) -> Rules:
     start, end = low + 0.1 * (high - low), high - 0.1 * (high - low)
     if high - low < LEAST_RULE_PX:
         return Rules(np.empty(0), start, end)
-    faintest = ink[:, round(start) : round(end)].min(1).astype(np.int16)
-    return Rules(runs(faintest[2:-2] - np.maximum(faintest[:-4], faintest[4:]) > _CONTRAST).mean(1) + 2, start, end)
+    seen = ink[:, round(start) : round(end)]
+    faintest = seen.min(1).astype(np.int16)
+    is_rule = faintest[2:-2] - np.maximum(faintest[:-4], faintest[4:]) > _CONTRAST
+    if (found := is_rule.nonzero()[0]).size:
+        # Between two lines of light text, a dark fill is just as thin. But the pixels beside it are mostly as dark.
+        is_as_dark = seen[[found, found + 4]] > faintest[found + 2, None] - _CONTRAST // 3
+        is_rule[found] = is_as_dark.mean(2).min(0) < 0.5
+    return Rules(runs(is_rule).mean(1) + 2, start, end)
 
 
 def part_at_rules(lines: Boundaries, logits: Array, rules: Rules) -> Boundaries:
