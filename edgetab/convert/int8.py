@@ -6,7 +6,7 @@ serves as the source of the FP32, FP16 and symmetric INT8 graphs that TensorRT b
 
 import logging
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import onnx
@@ -38,7 +38,7 @@ def quantise_graph(graph: bytes, feeds: Sequence[Feed]) -> bytes:
                 model,
                 target,
                 Reader(),
-                nodes_to_quantize=list(_trunk(model.graph)),
+                nodes_to_quantize=_trunk(model.graph),
                 op_types_to_quantize=["Conv", *_PASS_THROUGH],
                 per_channel=True,
                 reduce_range=True,  # 8-bit weights overflow on CPUs without VNNI
@@ -57,13 +57,21 @@ def quantise_graph(graph: bytes, feeds: Sequence[Feed]) -> bytes:
     return bytes(model.SerializeToString())
 
 
-def _trunk(graph: onnx.GraphProto) -> Iterator[str]:
-    """The 2D convolutions and the operators between them. Transformers lose accuracy and gain little."""
-    ranks = {tensor.name: len(tensor.dims) for tensor in graph.initializer}
-    quantised: set[str] = set()
+def _trunk(graph: onnx.GraphProto) -> list[str]:
+    """The 2D convolutions and the operators between them. Transformers lose accuracy and gain little.
+
+    A sum after the last convolution stays in floats: OpenVINO miscomputes INT8 maps that are reshaped and then pooled.
+    """
+    # A kernel of one channel and one row is a transformer's sense of position.
+    kernels = {t.name for t in graph.initializer if len(t.dims) == 4 and (t.dims[1] > 1 or t.dims[2] > 1)}
+    convs = {node.output[0] for node in graph.node if node.op_type == "Conv" and node.input[1] in kernels}
+    after_conv, before_conv = set(convs), set[str]()
     for node in graph.node:
-        is_conv = node.op_type == "Conv" and ranks.get(node.input[1]) == 4
-        operands = node.input[: 2 if node.op_type == "Add" else 1]
-        if is_conv or (node.op_type in _PASS_THROUGH and any(name in quantised for name in operands)):
-            quantised.update(node.output)
-            yield node.name
+        if node.op_type in _PASS_THROUGH and after_conv.intersection(node.input):
+            after_conv.add(node.output[0])
+    for node in reversed(graph.node):
+        if node.output[0] in convs or (node.op_type in _PASS_THROUGH and node.output[0] in before_conv):
+            before_conv.update(node.input)
+    fused = {node.output[0] for node in graph.node if node.op_type == "Relu" and node.input[0] in convs}
+    chosen = convs | fused | (after_conv & before_conv)
+    return [node.name for node in graph.node if node.output[0] in chosen]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import TypeVar
 
 from edgetab.convert.int8 import quantise_graph
 from edgetab.convert.precision import with_precision
@@ -9,24 +10,27 @@ from edgetab.convert.trials import Example, answers, points_lost, record_feeds
 from edgetab.errors import EdgetabError
 from edgetab.modelfile import ModelFile
 
-# For each family, the graph that holds its convolutions, and the points that INT8 may cost (see `points_lost`).
+# For each family, the graphs that hold its convolutions, and the points that INT8 may cost (see `points_lost`).
 TARGETS = {
-    "fasttab": ("grid", 0.2),
-    "tablemaster": ("encoder", 0.3),
-    "detector": ("mask", 3.0),
-    "quickread": ("read", 0.3),
+    "fasttab": (("grid", "span"), 0.2),
+    "tablemaster": (("encoder",), 0.3),
+    "detector": (("mask",), 3.0),
+    "quickread": (("read",), 0.3),
 }
 MOST_CALIBRATION_FEEDS = 100
+Item = TypeVar("Item")
 
 
 def quantise(model: ModelFile, examples: Sequence[Example], allowed_loss: float | None = None) -> ModelFile:
     """Some of the examples set the ranges. All of them judge the result, whose loss is noted in its manifest."""
     if model.family not in TARGETS:
         raise EdgetabError(f"A {model.family} model cannot be quantised. These can: {', '.join(TARGETS)}.")
-    (graph, usual_loss), model = TARGETS[model.family], with_precision(model, "fp32")
-    feeds = record_feeds(model, examples[:: len(examples) // MOST_CALIBRATION_FEEDS + 1], [graph])[graph]
-    quantised = quantise_graph(model.graphs[graph]["onnx"], feeds[:: len(feeds) // MOST_CALIBRATION_FEEDS + 1])
-    result = replace(model, precision="int8", graphs=model.graphs | {graph: {"onnx": quantised}})
+    (graphs, usual_loss), model = TARGETS[model.family], with_precision(model, "fp32")
+    quantised = {
+        graph: {"onnx": quantise_graph(model.graphs[graph]["onnx"], _spread(feeds))}
+        for graph, feeds in record_feeds(model, _spread(examples), graphs).items()
+    }
+    result = replace(model, precision="int8", graphs=model.graphs | quantised)
     loss = points_lost(model.family, answers(model, examples), answers(result, examples), examples)
     if loss > (limit := usual_loss if allowed_loss is None else allowed_loss):
         raise EdgetabError(
@@ -34,3 +38,7 @@ def quantise(model: ModelFile, examples: Sequence[Example], allowed_loss: float 
             "written. Calibrate on more pictures, since a few give a noisy figure, or keep the FP32 model."
         )
     return replace(result, source=model.source | {"int8": {"pictures": len(examples), "points_lost": round(loss, 3)}})
+
+
+def _spread(items: Sequence[Item]) -> Sequence[Item]:
+    return items[:: len(items) // MOST_CALIBRATION_FEEDS + 1]

@@ -23,8 +23,9 @@ SECOND_LOOK_SCALE = 1.2
 class FastTab:
     def __init__(self, model: ModelFile, backend: Backend) -> None:
         self._font_px = float(model.settings["font_px"])
-        if not 4 <= self._font_px <= 40:
-            raise ValueError(f"font_px is {self._font_px}")
+        self._width_share = float(model.settings.get("width_share", 1))
+        if not (4 <= self._font_px <= 40 and 0.25 <= self._width_share <= 1):
+            raise ValueError(f"font_px is {self._font_px} and width_share {self._width_share}")
         _, height, width, _ = model.shapes["grid"]["patches"][2]
         self._largest_tile = 4 * height, 4 * width
         self._runner = Runner(model, backend, ("grid", "span"))
@@ -50,7 +51,7 @@ class FastTab:
 
     def _find_grid(self, sessions: Sessions, picture: Survey) -> tuple[Look, list[Array], tuple[Boundaries, ...]]:
         """In doubt, the grid net looks again at another scale, and the two looks' logits are averaged."""
-        look = take_look(sessions, prepare(picture, self._font_px), self._largest_tile)
+        look = take_look(sessions, prepare(picture, self._font_px, self._width_share), self._largest_tile)
         grid = tuple(map(find_boundaries, look.logits))
         if not look.has_text and (form := empty_form(look.prepared.ink)):
             return look, look.logits, form

@@ -40,9 +40,10 @@ def to_patches(pixels: Pixels) -> Array:
     return np.ascontiguousarray(words.transpose(0, 2, 1)).view(np.uint8)
 
 
-def prepare(picture: Survey, font_px: float) -> Prepared:
+def prepare(picture: Survey, font_px: float, width_share: float = 1.0) -> Prepared:
+    """`width_share` narrows the print, since columns need fewer pixels than rows."""
     scale = min(font_px / picture.font_px, MAX_ENLARGEMENT)
-    wanted = [max(1, round(side * scale)) for side in picture.grey.shape]
+    wanted = max(1, round(len(picture.grey) * scale)), max(1, round(picture.grey.shape[1] * scale * width_share))
     height, width = (round_up(round(side * _SQUEEZE) + 2 * MARGIN, 16) for side in wanted)
     if max(height, width) > MAX_SIDE or height * width > MAX_AREA:
         raise EdgetabError(

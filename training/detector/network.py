@@ -5,7 +5,7 @@ from torch import Tensor, nn
 
 from training.axial import Axis
 from training.batching import Batch
-from training.fasttab.network import Residual, conv
+from training.fasttab.network import Residual, add_coarse, conv
 from training.targets import weighted_loss
 
 
@@ -18,10 +18,7 @@ class Detector(nn.Module):
         self.coarse = nn.Sequential(conv(width, deep, stride=2), nn.ReLU(), Residual(deep), Residual(deep, dilation=2))
         self.rows, self.cols = Axis("rows", deep, deep, depth=1), Axis("cols", deep, deep, depth=1)
         self.context = nn.Sequential(
-            Residual(deep, dilation=4),
-            Residual(deep, dilation=2),
-            conv(deep, width, kernel=1),
-            nn.Upsample(scale_factor=2),
+            Residual(deep, dilation=4), Residual(deep, dilation=2), conv(deep, width, kernel=1)
         )
         self.refine, self.mask_out = Residual(width), nn.Linear(width, 2 * 4)
 
@@ -30,7 +27,7 @@ class Detector(nn.Module):
         fine = self.fine(patches.float().permute(0, 3, 1, 2) * (4 / 255))
         x = self.coarse(fine)
         x = x.permute(0, 2, 3, 1) + 0.3 * (self.rows(x)[:, :, None] + self.cols(x)[:, None])
-        x = self.refine(fine + self.context(x.permute(0, 3, 1, 2)))
+        x = self.refine(add_coarse(fine, self.context(x.permute(0, 3, 1, 2))))
         logits = self.mask_out(x.permute(0, 2, 3, 1)).permute(0, 3, 1, 2)
         return F.pixel_shuffle(logits, 2).permute(0, 2, 3, 1)
 

@@ -29,6 +29,15 @@ class Residual(nn.Module):
         return F.relu(x + self.b(F.relu(self.a(x))))
 
 
+def add_coarse(fine: Tensor, coarse: Tensor) -> Tensor:
+    """Adds a map of half the resolution. As a sum over pairs of rows, it runs several times faster than a resize."""
+    batch, channels, height, width = coarse.shape
+    coarse = coarse.permute(0, 2, 3, 1)
+    widened = torch.cat([coarse, coarse], 3).reshape(batch, height, 1, -1)
+    total = fine.permute(0, 2, 3, 1).reshape(batch, height, 2, -1) + widened
+    return total.reshape(batch, 2 * height, 2 * width, channels).permute(0, 3, 1, 2)
+
+
 class TinyRecursiveModule(nn.Module):
     """Refines one summary of the whole table by applying the same small network several times."""
 
@@ -39,7 +48,7 @@ class TinyRecursiveModule(nn.Module):
         self.up, self.down = nn.Linear(2 * dim, dim), nn.Linear(dim, dim)
 
     def forward(self, features: Tensor) -> Tensor:
-        z = descriptor = self.describe(features.permute(0, 2, 3, 1).mean(1).mean(1))
+        z = descriptor = self.describe(features.permute(0, 2, 3, 1).mean(2).mean(1))
         for _ in range(self.steps):
             z = z + self.down(F.relu(self.up(torch.cat([self.norm(z), descriptor], 1))))
         return z[:, None] / self.steps
@@ -57,7 +66,7 @@ class GridNet(nn.Module):
         )  # fmt: skip
         self.context = nn.Sequential(
             conv(width, deep, stride=2), nn.ReLU(), Residual(deep), Residual(deep, dilation=2),
-            conv(deep, width, kernel=1), nn.Upsample(scale_factor=2),
+            conv(deep, width, kernel=1),
         )  # fmt: skip
         self.rows1, self.cols1 = Axis("rows", width, dim, depth=1), Axis("cols", width, dim, depth=1)
         self.rows_back, self.cols_back = nn.Linear(dim, width), nn.Linear(dim, width)
@@ -78,7 +87,7 @@ class GridNet(nn.Module):
         patches (N x H/8 x W/8 x 16); the `Pose` logits; and the features and tokens that SpanNet reads.
         """
         x = self.encoder[1:](patches.permute(0, 3, 1, 2) * (4 / 255))
-        x = x + self.context(x)
+        x = add_coarse(x, self.context(x))
         rows, cols = self.rows1(x), self.cols1(x)
         x = x.permute(0, 2, 3, 1) + self.rows_back(rows)[:, :, None] + self.cols_back(cols)[:, None]
         x = self.refine(x.permute(0, 3, 1, 2))
@@ -87,7 +96,8 @@ class GridNet(nn.Module):
         row_logits = self.rows_out(rows).reshape(x.shape[0], -1, 2)
         col_logits = self.cols_out(cols).reshape(x.shape[0], -1, 2)
         features = x.permute(0, 2, 3, 1)
-        lines = F.linear(features, self.text.weight.flatten(1), self.text.bias)
+        lines = F.linear(features.flatten(0, 2), self.text.weight.flatten(1), self.text.bias)
+        lines = lines.reshape(*features.shape[:3], -1)
         pose = self.pose_out(F.relu(self.pose(torch.cat([z[:, 0], rows.mean(1), cols.mean(1)], 1))))
         return row_logits, col_logits, lines, pose, features, rows, cols
 
@@ -111,8 +121,10 @@ class SpanNet(nn.Module):
 
         A grid may be padded with lines whose weights are all zero; they change nothing.
         """
-        y_mean, y_edge, x_mean, x_edge = y_pool[:, 0], y_pool[:, 1], x_pool[:, 0], x_pool[:, 1]
-        bands, seams = ((w @ features.flatten(2)).unflatten(2, features.shape[2:]) for w in (y_mean, y_edge))
+        y_mean, x_mean, x_edge = y_pool[:, 0], x_pool[:, 0], x_pool[:, 1]
+        bands, seams = (
+            (y_pool.flatten(1, 2) @ features.flatten(2)).reshape(*y_pool.shape[:3], *features.shape[2:]).unbind(1)
+        )
         pooled = [x_mean[:, None] @ bands, x_edge[:, None] @ bands, x_mean[:, None] @ seams]
         x = self.embed(torch.cat(pooled, 3))
         x = x + self.row_embed(y_mean @ rows)[:, :, None] + self.col_embed(x_mean @ cols)[:, None]
