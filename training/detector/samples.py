@@ -16,8 +16,9 @@ from edgetab.pages.detector import SIDE
 from edgetab.survey import resize
 from training.batching import Sample
 from training.labelled import LabelledTable
+from training.render.charts import draw_chart
 from training.render.damage import relight
-from training.render.prose import draw_prose
+from training.render.prose import draw_list, draw_prose
 
 Page = tuple[Pixels, Array]  # with a box for each table
 _EM = 13
@@ -37,7 +38,7 @@ def pages(archives: Sequence[Path], tables: Iterator[LabelledTable], rnd: Random
 
     while True:
         kind = rnd.choices(
-            ["real", "pasted", "composed", "crop", "full"], [48 * bool(real), 14 * bool(real), 20, 10, 8]
+            ["real", "pasted", "composed", "crop", "full"], [42 * bool(real), 14 * bool(real), 25, 8, 11]
         )[0]
         if kind in ("real", "pasted"):
             page = real_page() if kind == "real" else _paste(real_page(), next(tables), rnd)
@@ -80,12 +81,14 @@ def _paste(page: Page, table: LabelledTable, rnd: Random) -> Page:
 
 
 def compose(tables: Iterator[LabelledTable], rnd: Random) -> Page:
-    """Paragraphs, headings and tables, down one or two columns."""
+    """Paragraphs, lists, charts and tables, down one or two columns."""
     width, height = (round(_EM * rnd.uniform(*ems)) for ems in ((52, 75), (75, 95)))
+    if rnd.random() < 0.2:
+        width, height = height, width
     grey, boxes = np.full((height, width), 255, np.uint8), []
     margin, columns, share = (
         round(width * rnd.uniform(0.04, 0.14)),
-        rnd.choice([1, 1, 1, 2]),
+        rnd.choice([1, 1, 2]),
         rnd.choice([0, 0.3, 0.5, 0.6]),
     )
     room = (width - 2 * margin - 2 * _EM * (columns - 1)) // columns
@@ -101,10 +104,20 @@ def compose(tables: Iterator[LabelledTable], rnd: Random) -> Page:
                 x = left + round((room - block.shape[1]) * rnd.choice([0, 0.5, 0.5]))
                 boxes.append(box + np.array([x, y, x, y]))
             else:
-                block, x = draw_prose(rnd, _EM, room, min(end - y, round(_EM * rnd.choice([2, 2, 4, 8, 20])))), left
+                block, x = _filler(room, end - y, rnd), left
             grey[y : y + len(block), x : x + block.shape[1]] = block
             y += len(block) + round(_EM * rnd.uniform(0.2, 2.5))
     return grey, np.reshape(boxes, (-1, 4))
+
+
+def _filler(width: int, most_height: int, rnd: Random) -> Pixels:
+    luck = rnd.random()
+    if luck < 0.15 and most_height > 12 * _EM:
+        size = rnd.randint(14 * _EM, width), min(most_height, rnd.randint(12 * _EM, 28 * _EM))
+        return draw_chart(rnd, rnd.choice([_EM, 10]), *size)
+    return (draw_list if luck > 0.85 else draw_prose)(
+        rnd, _EM, width, min(most_height, _EM * rnd.choice([2, 2, 4, 8, 20]))
+    )
 
 
 def _alone(table: LabelledTable, on_a_page: bool, rnd: Random) -> Page:

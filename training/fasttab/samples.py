@@ -15,6 +15,7 @@ from edgetab.layout import Pose, slot_owners
 from edgetab.survey import grey_levels, survey
 from training.batching import Sample
 from training.labelled import LabelledTable
+from training.render.charts import draw_chart
 from training.render.damage import relight, reproduce
 from training.render.prose import draw_prose
 from training.targets import content_runs, content_target
@@ -108,10 +109,11 @@ def _blank_sample(grey: Pixels, pose: list[float], rnd: Random) -> Sample:
 def _misposed(table: LabelledTable, rnd: Random) -> Sample | None:
     """A picture that must be turned or straightened first, or that is no table."""
     grey, em = table.grey[: round(36 * table.font_px), : round(70 * table.font_px)], table.font_px
-    fault = rnd.choices(Pose._fields, (3, 2, 4, 1.3))[0]
+    fault = rnd.choices(Pose._fields, (3, 2, 4, 1.7))[0]
     pose = {name: float(name == fault) for name in Pose._fields}
     if fault == "prose":
-        grey, em = draw_prose(rnd, 17, rnd.randint(350, 1000), rnd.randint(70, 500)), 17
+        draw, least_height = (draw_prose, 70) if rnd.random() < 0.7 else (draw_chart, 220)
+        grey, em = draw(rnd, 17, rnd.randint(350, 1000), rnd.randint(least_height, 500)), 17
     elif fault == "crooked":
         least = 0.8 * em / grey.shape[1]  # less than this, the network is taught to bear
         tilt = rnd.choice([-1, 1]) * least * (1 + rnd.random() ** 2 * max(0.08 / least - 1, 0))

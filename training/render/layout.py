@@ -20,6 +20,7 @@ class Run(NamedTuple):
     text: str
     x: int
     y: int
+    is_turned: bool = False
 
 
 @dataclass(frozen=True)
@@ -63,6 +64,15 @@ class _Setter:
         self.texts = [content.texts[place.cell] for place in self.places]
         self.flags = [content.flags[place.cell] for place in self.places]
         self.faces = list(map(self._face, self.places, self.flags))
+        self.turned = {
+            n: text.partition("\n")[0][:22]
+            for n, (text, place) in enumerate(zip(self.texts, self.places, strict=True))
+            if style.turned_head
+            and text
+            and place.end_row == content.header_rows
+            and 0 < place.col == place.end_col - 1
+        }
+        self.texts = ["M" if n in self.turned else text for n, text in enumerate(self.texts)]  # about as wide
         em, head, (n_rows, self.n_cols) = style.em, content.header_rows, content.owners.shape
         self.pad_x, self.pad_y, self.hanging = style.pad_x * em, style.pad_y * em, round(style.hanging * em)
         self.pitch = max(self.faces[0].height, round(style.leading * em))
@@ -120,7 +130,8 @@ class _Setter:
                 typeface.wrap(self.texts[n], room - self.hanging) if len(lines) > 1 and self.hanging else lines
             )
             widths[col:end_col] += max(max(map(typeface.width, lines), default=0) - room, 0) / (end_col - col)
-            lack = len(lines) * self.pitch + 2 * self.pad_y - heights[row:end_row].sum()
+            height = typeface.width(self.turned[n]) if n in self.turned else len(lines) * self.pitch
+            lack = height + 2 * self.pad_y - heights[row:end_row].sum()
             heights[row:end_row] += max(lack, 0) / (end_row - row)
         return wrapped, heights
 
@@ -130,6 +141,11 @@ class _Setter:
             if lines and place.row >= head and place.end_col - place.col == 1:
                 widest[place.col] = max(widest[place.col], typeface.width(lines[0]))
         for n, (place, lines) in enumerate(zip(self.places, wrapped, strict=True)):
+            if n in self.turned:
+                x = (xs[place.col] + xs[place.end_col] - self.faces[n].height) // 2
+                y = ys[place.end_row] - round(self.pad_y) - self.faces[n].width(self.turned[n])
+                yield [[Run(self.turned[n], x, max(y, 0), is_turned=True)]]
+                continue
             side = self._side(place, self.flags[n])
             x0, x1 = xs[place.col] + self.pad_x + self.indents[n] + style.boxed, xs[place.end_col] - self.pad_x
             if side == "r" and place.row >= head and style.inset_numbers:

@@ -42,15 +42,15 @@ def paint(plan: Plan, rnd: Random) -> LabelledTable:
 
 def write(canvas: Pixels, typeface: Face, runs: list[Run], tone: int = 0) -> Box:
     """Paint one line, and return its box."""
-    for text, x, y in runs:
-        ink = typeface.ink(text)
+    for text, x, y, is_turned in runs:
+        ink = np.rot90(typeface.ink(text)) if is_turned else typeface.ink(text)
         area = canvas[y : y + len(ink), x : x + ink.shape[1]]
         ink = ink[: len(area), : area.shape[1]]
         if tone == 255:
             np.maximum(area, ink, out=area)
         else:
             np.minimum(area, 255 - ink * (1 - tone / 255) if tone else ~ink, out=area, casting="unsafe")
-    return runs[0].x, y, x + ink.shape[1], y + typeface.height
+    return runs[0].x, y, x + ink.shape[1], y + len(ink)
 
 
 def _fill(canvas: Pixels, plan: Plan, rnd: Random) -> tuple[list[int], Array]:

@@ -30,3 +30,18 @@ def draw_prose(rnd: Random, em: int, width: int, height: int) -> Pixels:
             y += pitch
         y += gap
     return canvas
+
+
+def draw_list(rnd: Random, em: int, width: int, height: int) -> Pixels:
+    """Short lines, centred or behind bullets and numbers, which line up as a table's rows do."""
+    canvas, typeface = np.full((height, width), 255, np.uint8), face(pick_family(rnd), em)
+    pitch, is_centred, words = round(em * rnd.uniform(1.15, 2.2)), rnd.random() < 0.2, rnd.choice([3, 6, 12])
+    marks, depth = rnd.choices(["•", "-", "o", "{}.", "({})", "{})"], k=3), 0
+    for n, y in enumerate(range(0, height - pitch, pitch), 1):
+        text, x = phrase(rnd, words), (1 + 2 * depth) * em
+        if is_centred:
+            write(canvas, typeface, [Run(text, max(0, width - typeface.width(text)) // 2, y)])
+        else:
+            write(canvas, typeface, [Run(marks[depth].format(n), x, y), Run(text, x + 2 * em, y)])
+        depth = rnd.randrange(3) if rnd.random() < 0.2 else depth
+    return canvas

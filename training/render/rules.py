@@ -15,7 +15,7 @@ class _Pen:
         self.ruled = np.zeros(len(plan.ys), bool), np.zeros(len(plan.xs), bool)
 
     def across(self, row: int, x0: int, x1: int, weight: int, tone: int, shift: int = 0) -> None:
-        y = max(0, self._plan.ys[row] - weight // 2 + shift)
+        y, x0 = max(0, self._plan.ys[row] - weight // 2 + shift), max(x0, self._plan.xs[self._style.bare_stub])
         self._canvas[y : y + weight, x0 : x1 + 1 : 3 if self._style.dashed and weight == self._style.thin else 1] = tone
         self.ruled[0][row] = True
 
@@ -55,7 +55,7 @@ def draw_rules(canvas: Pixels, plan: Plan, rnd: Random) -> tuple[Array, Array]:
                     row, xs[0], xs[-1], style.thin if row == head and rnd.random() < 0.7 else style.thick, strong
                 )
         if rnd.random() < (0.85 if style.boxed else 0.5 if style.rules == "columns" else 0.06):
-            pen.down(0, ys[0], ys[-1])
+            pen.down(int(style.bare_stub), ys[0], ys[-1])
             pen.down(len(xs) - 1, ys[0], ys[-1])
     if style.split_corner:
         corner = plan.places[0]

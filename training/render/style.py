@@ -60,6 +60,8 @@ class Style:
     thin: int = 1
     thick: int = 1
     dashed: bool = False
+    bare_stub: bool = False  # a grid's first column has no rules
+    turned_head: bool = False  # the columns' own headings read upwards
     split_corner: bool = False  # a diagonal parts the first cell
 
     @property
@@ -78,6 +80,7 @@ def choose_style(rnd: Random, financial: bool) -> Style:
     body_valign = rnd.choice([0, 1, 1]) if ledger else rnd.choices([0, 0.5, 1], [6, 4, 0.5])[0]
     stripes = rnd.choice([(255, tone(195, 243)), (tone(195, 243), 255), (tone(205, 245),) * 2])
     thin = rnd.choice([1, 1, 1, 2]) + (rules == "tiles")
+    bare_stub = rules == "grid" and chance(0.05)
     return Style(
         rules=rules,
         family=pick_family(rnd),
@@ -129,5 +132,7 @@ def choose_style(rnd: Random, financial: bool) -> Style:
         thin=thin,
         thick=thin + rnd.choices([0, 1, 2, 4], [8, 8, 4, 1])[0],
         dashed=chance(0.05),
-        split_corner=rules == "grid" and chance(0.07),
+        bare_stub=bare_stub,
+        turned_head=(lined or rules == "columns") and chance(0.06),
+        split_corner=rules == "grid" and not bare_stub and chance(0.07),
     )

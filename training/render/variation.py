@@ -9,6 +9,7 @@ import numpy as np
 from edgetab.arrays import Array
 from training.render.content import Content
 from training.render.faces import BLANK_LINE
+from training.render.invention import phrase
 from training.render.style import Style
 
 _CJK = [bytes([high, low]).decode("gb2312") for high in range(0xB0, 0xB8) for low in range(0xA1, 0xFF)]
@@ -21,6 +22,10 @@ def vary(content: Content, rnd: Random, style: Style) -> Content:
     texts = _reword(content.texts, rnd, boxed)
     if style.split_corner:
         texts[owners[0, 0]] = "\n".join(rnd.choice(texts)[:12].partition("\n")[0].strip() for _ in range(2)).strip()
+    if style.rules != "ledger" and rnd.random() < (0.09 if boxed else 0.025):
+        owners = owners[: head + rnd.randint(1, 8)]
+        for cell in owners[head:, rnd.choice([-1, rnd.randrange(owners.shape[1])])].tolist():
+            texts[cell] = _paragraphs(rnd, boxed)
     if boxed and rnd.random() < 0.3:
         _merge_at_random(owners, head, rnd)
     elif boxed and rnd.random() < 0.08:
@@ -60,6 +65,11 @@ def _reword(texts: list[str], rnd: Random, boxed: bool) -> list[str]:
     elif rnd.random() < 0.08:  # an interval or an error set below its estimate
         texts = [re.sub(r"(?<=\d) (?=[(\[])", "\n", text) for text in texts]
     return [text.strip() for text in texts]
+
+
+def _paragraphs(rnd: Random, boxed: bool) -> str:
+    joints = [" ", " ", "\n", f"\n{BLANK_LINE}\n"] if boxed else [" "]
+    return "".join(f"{phrase(rnd, 18)}.{rnd.choice(joints)}" for _ in range(rnd.randint(1, 6))).strip()
 
 
 def _thin_out(texts: list[str], owners: Array, head: int, rnd: Random, boxed: bool) -> None:
