@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from edgetab.pages.detector import Region
+from edgetab.pages.regions import Region
 from edgetab.pages.straighten import flatten_page, sight_upright
 from edgetab.pages.warps import quarter_turns
 from edgetab.sighting import Sighting, sight

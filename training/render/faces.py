@@ -9,7 +9,6 @@ from PIL import Image, ImageDraw
 from edgetab.arrays import Pixels
 from training.fonts import FALLBACKS, first_with, font
 
-
 BLANK_LINE = "\u00a0"  # unlike a space, it survives wrapping
 
 
