@@ -4,7 +4,6 @@ import gc
 import multiprocessing
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import suppress
 from random import Random
 
 import cv2
@@ -12,15 +11,17 @@ import numpy as np
 import psutil
 
 from bench.harness import Bench, goal
-from edgetab import EdgetabError, Recognizer
-from edgetab.image import SAMPLE, load_image
+from edgetab import Recognizer
+from edgetab.backends import usable_cores
+from edgetab.image import SAMPLE
+from training.render import plain_table
 
 PICTURES, CYCLES = 20_000, 200
 
 
 def endurance(bench: Bench) -> None:
     rows = {}
-    with ProcessPoolExecutor(2, multiprocessing.get_context("spawn"), max_tasks_per_child=1) as pool:
+    with ProcessPoolExecutor(usable_cores(), multiprocessing.get_context("spawn"), max_tasks_per_child=1) as pool:
         jobs = {
             f"{model} on {backend}, {count:,} {unit}": pool.submit(work, model, backend, count)
             for work, usual, unit in ((_pictures, PICTURES, "pictures"), (_cycles, CYCLES, "loads"))
@@ -47,14 +48,16 @@ def _watch(work: Callable[[int], None], count: int, settled: int) -> tuple[float
 
 
 def _pictures(model: str, backend: str, count: int) -> tuple[float, float]:
-    recognizer, sample, rnd = Recognizer(model, backend=backend, threads=1).warm_up(), load_image(SAMPLE), Random(0)
-    sheet = np.tile(sample[21:-21, 21:-21], (4, 2))
+    """Tables from 2 x 2 to 80 x 12, most of them small, each stretched anew. One in twenty has its text read."""
+    recognizer, rnd = Recognizer(model, backend=backend, threads=1).warm_up(), Random(0)
+    sizes = [(round(2 * 40 ** ((n / 299) ** 3)), round(2 * 6 ** (rnd.random() ** 2))) for n in range(300)]
+    tables = [plain_table(rnd, *size, rules=rnd.choice(["grid", "rows", "booktabs"])).grey for size in sizes]
 
     def read(n: int) -> None:
-        height, width = (round(side * rnd.uniform(0.25, 1) ** 2) for side in sheet.shape)
-        picture = cv2.resize(sheet[:height, :width], None, fx=(scale := rnd.uniform(0.5, 1.2)), fy=scale)
-        with suppress(EdgetabError):  # TableMASTER refuses a few of these scraps
-            recognizer.run(picture, text=n % 20 == 0)
+        scale = rnd.uniform(0.8, 2)
+        recognizer.run(
+            cv2.resize(rnd.choice(tables), None, fx=scale * rnd.uniform(0.85, 1.2), fy=scale), text=n % 20 == 0
+        )
 
     return _watch(read, count, min(1000, count // 2 + 1))
 

@@ -15,6 +15,7 @@ _CONFIG = {
     "INFERENCE_PRECISION_HINT": "f32",  # or else results differ on CPUs with bf16
     "DYNAMIC_QUANTIZATION_GROUP_SIZE": 0,
     "ENABLE_CPU_PINNING": False,  # it would pin the host's thread
+    "CPU_RUNTIME_CACHE_CAPACITY": 1500,  # kernels for each graph; the default 5,000 take 200 MB more
     # With one thread (asked for, or all that the process's affinity allows), the Snippets pass dereferences
     # a null pointer while it compiles FastTab's grid graph. It also compiles anew for every shape.
     "SNIPPETS_MODE": "DISABLE",

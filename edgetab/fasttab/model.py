@@ -9,11 +9,12 @@ from edgetab.fasttab.boundaries import Boundaries, doubt, find_boundaries
 from edgetab.fasttab.look import Look, mean_logits, take_look
 from edgetab.fasttab.merging import HAS_TEXT, IN_HEADER, JOINS_LEFT, JOINS_UP, drop_hollow_lines, header_depth, merge
 from edgetab.fasttab.pooling import STRIDE, pooling_matrices
-from edgetab.fasttab.prepare import prepare, round_up
+from edgetab.fasttab.prepare import prepare
 from edgetab.fasttab.rules import empty_form, find_rules, forbid_merges, out_to_the_ink, part_at_rules
 from edgetab.fasttab.tiles import Stretch
 from edgetab.layout import Layout, LineMask
 from edgetab.modelfile import ModelFile
+from edgetab.shapes import padded_count
 from edgetab.survey import Survey
 
 SECOND_LOOK_DOUBT = 0.6
@@ -78,7 +79,7 @@ class FastTab:
         first_seen = max(int(bounds.searchsorted(stretch.start, "right")) - 1, 0)
         seen = bounds[first_seen : bounds.searchsorted(stretch.end) + 1].clip(stretch.start, stretch.end)
         first, last = bounds[:-1].searchsorted([stretch.first, stretch.last]).tolist()
-        count = round_up(len(seen) - 1, 4) if self._runner.backend.compiles_per_shape else len(seen) - 1
+        count = padded_count(max(len(seen) - 1, 8)) if self._runner.backend.compiles_per_shape else len(seen) - 1
         matrices = pooling_matrices(seen - stretch.start, (stretch.end - stretch.start) // STRIDE, count)
         return matrices, slice(first, last), slice(first - first_seen, last - first_seen)
 

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 import cv2
-import numpy as np
 
 from edgetab.arrays import Array, Pixels
 from edgetab.errors import EdgetabError
+from edgetab.shapes import round_up, to_patches
 from edgetab.survey import Survey, grey_levels, resize
 
 MARGIN = 4
@@ -26,18 +26,6 @@ class Prepared:
 
     def to_network(self, positions: Array, axis: int) -> Array:
         return positions * self.scale[axis] + MARGIN
-
-
-def round_up(size: int, unit: int) -> int:
-    """The next of four sizes an octave, none finer than `unit`. Runtimes compile and cache for each shape they meet."""
-    step = max(unit, 1 << max(0, (size - 1).bit_length() - 3))
-    return -(-size // step) * step
-
-
-def to_patches(pixels: Pixels) -> Array:
-    """Height/4 x width/4 x 16. Moving four pixels at a time, as one 32-bit word, makes the transpose cheap."""
-    words = pixels.view(np.uint32).reshape(len(pixels) // 4, 4, -1)
-    return np.ascontiguousarray(words.transpose(0, 2, 1)).view(np.uint8)
 
 
 def prepare(picture: Survey, font_px: float, width_share: float = 1.0) -> Prepared:

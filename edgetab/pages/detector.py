@@ -8,9 +8,9 @@ import numpy as np
 from edgetab.arrays import Array, Pixels
 from edgetab.backends.protocol import Backend
 from edgetab.backends.runner import Runner
-from edgetab.fasttab.prepare import to_patches
 from edgetab.modelfile import ModelFile
 from edgetab.pages.regions import Region, follow_rules, in_reading_order, snap
+from edgetab.shapes import to_patches
 from edgetab.survey import grey_levels, scaled
 
 SIDE = 512

@@ -9,6 +9,7 @@ from edgetab.arrays import Array
 from edgetab.backends.protocol import Tensor
 from edgetab.backends.runner import Sessions
 from edgetab.errors import EdgetabError
+from edgetab.shapes import padded_count
 from edgetab.tablemaster.canvas import Canvas
 from edgetab.tablemaster.drafting import Drafter
 from edgetab.tablemaster.grammar import Cursor
@@ -47,7 +48,7 @@ class Decoding:
             )
         last = self.ids[-1] if self.ids else self._vocabulary.ids["<SOS>"]
         tokens, cursors = zip((last, self._cursor), *self._draft(), strict=True)
-        size = _padded(len(tokens))
+        size = padded_count(len(tokens))
         feed = np.zeros((1, size, 4), np.int32)
         feed[0, : len(tokens), :3] = [(token, at.row, at.col) for token, at in zip(tokens, cursors, strict=True)]
         feed[0, :, 3] = np.arange(len(self.ids), len(self.ids) + size)
@@ -72,7 +73,7 @@ class Decoding:
         """A box for every token so far, in the picture's pixels. The box branch sees each position once."""
         if self._unboxed:
             rows, start = np.concatenate(self._unboxed), len(self._boxes)
-            hidden = np.pad(rows, ((0, _padded(len(rows)) - len(rows)), (0, 0)))[None]
+            hidden = np.pad(rows, ((0, padded_count(len(rows)) - len(rows)), (0, 0)))[None]
             places = np.arange(start, start + hidden.shape[1], dtype=np.int32)
             found = self._sessions.run(
                 "boxes", hidden=hidden, places=places, **{n: self._memory[n] for n in BOX_MEMORY}
@@ -99,8 +100,3 @@ class Decoding:
             if self._allows(self._cursor, token):
                 return int(token)
         raise EdgetabError("This model's dictionary has no token that could come next. Import it with its own.")
-
-
-def _padded(count: int) -> int:
-    """One of a few lengths, since runtimes compile for each shape that they meet."""
-    return 1 << (count - 1).bit_length() if count <= 32 else count + -count % 32

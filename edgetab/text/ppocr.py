@@ -10,9 +10,9 @@ from edgetab.arrays import Array
 from edgetab.backends.protocol import Backend
 from edgetab.backends.runner import Runner, Sessions
 from edgetab.errors import EdgetabError
-from edgetab.fasttab.prepare import round_up
 from edgetab.files import StrPath, read_bytes, reason
 from edgetab.modelfile import ModelFile
+from edgetab.shapes import round_up
 from edgetab.text import ctc
 from edgetab.text.lines import Line
 

@@ -8,8 +8,8 @@ import numpy as np
 from edgetab.arrays import Array
 from edgetab.backends.protocol import Backend
 from edgetab.backends.runner import Runner
-from edgetab.fasttab.prepare import round_up
 from edgetab.modelfile import ModelFile
+from edgetab.shapes import round_up
 from edgetab.text import ctc, strip
 from edgetab.text.lines import Line
 

@@ -10,9 +10,9 @@ import cv2
 import numpy as np
 
 from edgetab.arrays import Array, Pixels
-from edgetab.fasttab.prepare import to_patches
 from edgetab.image import load_image, to_grey
 from edgetab.pages.detector import SIDE
+from edgetab.shapes import to_patches
 from edgetab.survey import resize
 from training.batching import Sample
 from training.labelled import LabelledTable

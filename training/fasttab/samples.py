@@ -10,8 +10,9 @@ from edgetab.arrays import Array, Pixels
 from edgetab.evaluation import distort
 from edgetab.fasttab.merging import HAS_TEXT, IN_HEADER, JOINS_LEFT, JOINS_UP
 from edgetab.fasttab.pooling import STRIDE, pooling_matrices
-from edgetab.fasttab.prepare import MARGIN, to_patches
+from edgetab.fasttab.prepare import MARGIN
 from edgetab.layout import Pose, slot_owners
+from edgetab.shapes import to_patches
 from edgetab.survey import grey_levels, survey
 from training.batching import Sample
 from training.labelled import LabelledTable
