@@ -4,7 +4,7 @@ import argparse
 import json
 from pathlib import Path
 
-from bench import command, endurance, gpu, networks, pages, sizes, structure, studies, tablemaster, text
+from bench import command, endurance, finetuning, gpu, networks, pages, sizes, structure, studies, tablemaster, text
 from bench.harness import Bench, Unavailable
 from edgetab.errors import exits_on_error
 
@@ -13,7 +13,8 @@ SUITES = {
     for suite in (
         structure.structure, structure.precisions, text.text, tablemaster.narrow, tablemaster.published,
         pages.detection, pages.pdfs, pages.straightening, sizes.sizes, command.start, command.folder,
-        networks.networks, studies.anonymised, studies.recursion, gpu.gpu, endurance.endurance,
+        networks.networks, studies.anonymised, studies.recursion, finetuning.finetuning, gpu.gpu,
+        endurance.endurance,
     )
 }  # fmt: skip
 

@@ -121,6 +121,7 @@ def test_wrong_options_are_named(options, cause):
 
 
 def test_openvino_on_one_thread_beside_torch_and_onnx():
+    pytest.importorskip("torch")
     code = "import torch, onnx, edgetab, sys\nr = edgetab.Recognizer(backend='openvino', threads=1)\n"
     code += "print(r.run(sys.argv[1]).n_rows)"
     assert python(code, SAMPLE).stdout == "7\n"

@@ -36,11 +36,13 @@ def sight_upright(tools: Toolkit, view: View) -> Sighting | None:
     if best is not None and not is_photo and best.layout.pose.crooked < SUSPECT and best.layout.confidence > 0.5:
         return best
     em = best.picture.font_px / _enlargement(lit, em) ** (not turn.is_square) if best else em
-    bends, cost = find_bends(cloud, upright, em), _fault(best) + 0.05 * is_photo
+    bends = find_bends(cloud, upright, em)
     for count in range(1, len(bends) + 1):
         flat = _resampled(lit, cloud, [upright, *bends[:count]], em)
-        if (fault := _fault(tried := sight(tools.fasttab(), flat))) + 0.02 < cost:
-            best, cost = _oriented(tools, flat, tried, head_start=1)[0], fault
+        # A first bend must prove itself. Where the rows were bent, the columns most likely are too.
+        margin = -0.03 if best and is_bent(best.view) else 0.02
+        if _fault(tried := sight(tools.fasttab(), flat)) + margin < _fault(best):
+            best = _oriented(tools, flat, tried, head_start=1)[0]
     return best
 
 
