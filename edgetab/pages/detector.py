@@ -9,7 +9,7 @@ from edgetab.arrays import Array, Pixels
 from edgetab.backends.protocol import Backend
 from edgetab.backends.runner import Runner
 from edgetab.modelfile import ModelFile
-from edgetab.pages.regions import Region, follow_rules, in_reading_order, snap
+from edgetab.pages.regions import Region, complete, in_reading_order, snap
 from edgetab.shapes import to_patches
 from edgetab.survey import grey_levels, scaled
 
@@ -34,7 +34,7 @@ class Detector:
         with self._runner.lend() as sessions:
             logits = np.array(sessions.run("mask", patches=to_patches(ink)[None])["logits"])[0]
         gain, regions = np.tile([grey.shape[1] / width, len(grey) / height], 2), []
-        for rough in follow_rules(ink, list(_regions(logits))):
+        for rough in complete(ink, list(_regions(logits))):
             x0, y0, x1, y1 = (rough.box * gain).round().astype(int).tolist()
             if region := snap(grey, Region(x0, y0, x1, y1), round(2.5 * CELL / scale)):
                 regions.append(region._replace(score=rough.score))

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterator
 
+import numpy as np
+
 from edgetab.pages.regions import Region
 from edgetab.pages.straighten import flatten_page, sight_upright
 from edgetab.pages.warps import quarter_turns
@@ -43,10 +45,9 @@ def _in_picture(tools: Toolkit, view: View) -> Iterator[Sighting | None]:
     ):
         yield sight_upright(tools, page)
     elif not regions:  # a very small table, or one so large that its print shrank to grey
-        seen = sight_upright(tools, page)
-        yield (
-            seen if seen and min(len(seen.layout.ys), len(seen.layout.xs)) > 2 and seen.layout.sureness > 0.8 else None
-        )
+        yield seen if _is_clear(seen := sight_upright(tools, page)) else None
+    elif len(regions) == 1 and _is_cropped(page, picture) and _is_clear(seen := sight_upright(tools, page)):
+        yield seen
     elif len(regions) == 1 and share > MOST_SHARE:
         yield _believed(_widest(tools, page, regions[0]), regions[0])
     else:
@@ -56,6 +57,16 @@ def _in_picture(tools: Toolkit, view: View) -> Iterator[Sighting | None]:
 def _share(regions: list[Region], picture: Survey) -> float:
     """How much of the inked area is one table."""
     return regions[0].area / picture.grey.size if len(regions) == 1 else 0
+
+
+def _is_cropped(page: View, picture: Survey) -> bool:
+    """A page has margins, but a crop hugs its ink."""
+    return bool(np.subtract(page.pixels.shape, picture.grey.shape).max() < 4 * picture.font_px)
+
+
+def _is_clear(seen: Sighting | None) -> bool:
+    """Whether FastTab's word is enough, without the detector's."""
+    return seen is not None and min(len(seen.layout.ys), len(seen.layout.xs)) > 2 and seen.layout.sureness > 0.8
 
 
 def _widest(tools: Toolkit, page: View, region: Region) -> Sighting | None:

@@ -29,9 +29,13 @@ class Region(NamedTuple):
     def area(self) -> int:
         return (self.x1 - self.x0) * (self.y1 - self.y0)
 
+    def overlap(self, other: "Region") -> int:
+        width, height = (min(self[n + 2], other[n + 2]) - max(self[n], other[n]) for n in (0, 1))
+        return int(max(width, 0) * max(height, 0))
 
-def follow_rules(ink: Pixels, regions: list[Region]) -> list[Region]:
-    """A table goes on for as long as its rules do. Regions that then overlap are one table."""
+
+def complete(ink: Pixels, regions: list[Region]) -> list[Region]:
+    """A table goes on for as long as its rules do, and may have an unruled column at its side."""
     if not regions:
         return regions
     level, upright = (_rules(side) for side in (ink, np.ascontiguousarray(ink.T)))
@@ -40,7 +44,7 @@ def follow_rules(ink: Pixels, regions: list[Region]) -> list[Region]:
         y0, y1 = _along(upright[max(x0 - 4, 0) : x1 + 4], y0, y1)
         x0, x1 = _along(level[max(y0 - 4, 0) : y1 + 4], x0, x1)
         grown.append(Region(x0, y0, x1, y1, score))
-    return _united(grown)
+    return _united([_with_edge_columns(ink, level, region, grown) for region in grown])
 
 
 def _rules(ink: Pixels) -> Array:
@@ -58,16 +62,46 @@ def _along(rules: Array, start: int, end: int) -> tuple[int, int]:
 
 
 def _reach(rules: Array) -> int:
-    """How far from the left edge enough rules run unbroken."""
-    lengths = np.where(rules.all(1), rules.shape[1], rules.argmin(1))
-    found = sorted(int(lengths[first:last].max()) for first, last in runs(lengths >= _RULE_PX).tolist())
-    return found[-max(_LEAST_RULES, len(found) // 2)] if len(found) >= _LEAST_RULES else 0
+    """How far from the left edge enough rules run. After a gap they may resume for one line, such as a total."""
+    places = runs(rules[:, :_RULE_PX].mean(1) > 0.8).tolist()
+    if len(places) < _LEAST_RULES:
+        return 0
+    counts = np.sum([rules[first:last].any(0) for first, last in places], 0)
+    stretches = runs(counts >= max(_LEAST_RULES, len(places) // 2)).tolist()
+    if not stretches or stretches[0][0] > _RULE_PX:
+        return 0
+    reach = stretches[0][1]
+    for start, end in stretches[1:]:
+        if start - reach > _RULE_PX // 2 or (start > _RULE_PX and end - start > _RULE_PX):
+            break
+        reach = end
+    return int(reach)
+
+
+def _with_edge_columns(ink: Pixels, rules: Array, region: Region, tables: list[Region]) -> Region:
+    """Takes in the nearest ink on each side, if it is one column of text that ends with the table's last row."""
+    x0, y0, x1, y1, score = region
+    top, y0 = max(y0 - _RULE_PX // 2, 0), max(y0, 0)
+    strokes = cv2.morphologyEx(ink[top : y1 + _RULE_PX // 2], cv2.MORPH_TOPHAT, np.ones((5, 5), np.uint8))
+    inked = strokes > _INK_CONTRAST // 2
+    is_used = np.convolve(inked[y0 - top : y1 - top].any(0), np.ones(5), "same") > 0
+    is_used[max(x0 - 3, 0) : x1 + 3] = False
+    blocks = [(start, end) for start, end in runs(is_used).tolist() if end - start > _RULE_PX // 2]
+    lefts, rights = [block for block in blocks if block[0] < x0], [block for block in blocks if block[0] > x0]
+    for start, end in lefts[-1:] + rights[:1]:
+        lines = runs(inked[:, start:end].any(1)) + top
+        is_text = len(lines) >= 4 and rules[y0:y1, start:end].mean(1).max() < 0.9
+        is_level = y0 - 2 <= lines[0, 0] < (y0 + y1) / 2 and y1 - _RULE_PX // 2 < lines[-1, 1] <= y1 + 2
+        is_free = not any(0 < other.overlap(Region(start, y0, end, y1)) < 0.5 * other.area for other in tables)
+        if is_text and is_level and is_free and end - start < 0.4 * (max(x1, end) - min(x0, start)):
+            region = Region(min(region.x0, start), y0, max(region.x1, end), y1, score)
+    return region
 
 
 def _united(regions: list[Region]) -> list[Region]:
+    """Regions that overlap are one table."""
     for a, b in combinations(regions, 2):
-        common = max(min(a.x1, b.x1) - max(a.x0, b.x0), 0) * max(min(a.y1, b.y1) - max(a.y0, b.y0), 0)
-        if common > 0.5 * min(a.area, b.area):
+        if a.overlap(b) > 0.5 * min(a.area, b.area):
             both = Region(min(a.x0, b.x0), min(a.y0, b.y0), *map(max, a[2:], b[2:]))
             return _united([both, *(other for other in regions if other is not a and other is not b)])
     return regions

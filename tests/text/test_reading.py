@@ -90,6 +90,17 @@ def test_light_text_on_dark_fills(recognizer):
     assert recognizer.run(sheet.image).to_rows() == ROWS
 
 
+@pytest.mark.parametrize("leading", [1.05, 1.15, 1.25])
+def test_a_dark_fill_between_light_lines_is_no_rule(recognizer, leading):
+    sheet = Sheet([[""] * 2, *(row[:2] for row in ROWS[1:])], height=4.2, width=11)
+    sheet.pen.rectangle((20, 20, *sheet.box(0, 1)[2:]), 50)
+    for col, lines in enumerate([["Item"], ["Net yearly mass", "averaged in terms", "of whole tonnes"]]):
+        x0, y0, _, y1 = sheet.box(0, col)
+        for n, line in enumerate(lines):
+            sheet.write(x0 + 10, (y0 + y1) / 2 + (n - len(lines) // 2) * leading * sheet.px, line, tone=255)
+    assert recognizer.run(sheet.image).to_rows()[0] == ["Item", "Net yearly mass averaged in terms of whole tonnes"]
+
+
 @pytest.mark.parametrize("angle", [90, -90])
 def test_vertical_header_text(recognizer, angle):
     body = Sheet(ROWS[1:], width=7)

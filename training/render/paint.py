@@ -56,8 +56,9 @@ def write(canvas: Pixels, typeface: Face, runs: list[Run], tone: int = 0) -> Box
 def _fill(canvas: Pixels, plan: Plan, rnd: Random) -> tuple[list[int], Array]:
     """Each cell's tone, and the row boundaries at which the tone changes."""
     style, head = plan.style, plan.content.header_rows
+    foot = len(plan.sections) - 1 if style.filled_foot else None
     shades = [
-        style.head_fill if row < head and style.head_fill < 255
+        style.head_fill if (row < head or row == foot) and style.head_fill < 255
         else style.section_fill if is_section and style.section_fill < 255
         else style.stripes[row % 2]
         for row, is_section in enumerate(plan.sections)

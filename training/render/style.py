@@ -52,6 +52,7 @@ class Style:
 
     stripes: tuple[int, int] = (255, 255)
     head_fill: int = 255
+    filled_foot: bool = False  # the last row has the header's fill
     stub_fill: int = 255
     section_fill: int = 255
     tinted_cells: bool = False
@@ -124,6 +125,7 @@ def choose_style(rnd: Random, financial: bool) -> Style:
         head_fill=rnd.choice([tone(0, 120), tone(130, 235), tone(160, 235)])
         if chance(0.75 if rules == "tiles" else 0.27)
         else 255,
+        filled_foot=chance(0.25),
         stub_fill=rnd.choice([tone(20, 120), tone(170, 240)]) if chance(0.07) else 255,
         section_fill=rnd.choice([tone(20, 120), tone(170, 240), tone(170, 240)]) if chance(0.08) else 255,
         tinted_cells=boxed and chance(0.12),
