@@ -48,15 +48,15 @@ def _watch(work: Callable[[int], None], count: int, settled: int) -> tuple[float
 
 
 def _pictures(model: str, backend: str, count: int) -> tuple[float, float]:
-    """Tables from 2 x 2 to 80 x 12, most of them small, each stretched anew. One in twenty has its text read."""
+    """Tables from 2 x 2 to 80 x 12, most of them small, each stretched anew. One in forty has its text read."""
     recognizer, rnd = Recognizer(model, backend=backend, threads=1).warm_up(), Random(0)
-    sizes = [(round(2 * 40 ** ((n / 299) ** 3)), round(2 * 6 ** (rnd.random() ** 2))) for n in range(300)]
+    sizes = [(round(2 * 40 ** ((n / 299) ** 5)), round(2 * 6 ** (rnd.random() ** 2))) for n in range(300)]
     tables = [plain_table(rnd, *size, rules=rnd.choice(["grid", "rows", "booktabs"])).grey for size in sizes]
 
     def read(n: int) -> None:
         scale = rnd.uniform(0.8, 2)
         recognizer.run(
-            cv2.resize(rnd.choice(tables), None, fx=scale * rnd.uniform(0.85, 1.2), fy=scale), text=n % 20 == 0
+            cv2.resize(rnd.choice(tables), None, fx=scale * rnd.uniform(0.85, 1.2), fy=scale), text=n % 40 == 0
         )
 
     return _watch(read, count, min(1000, count // 2 + 1))

@@ -32,7 +32,7 @@ def find_ink(grey: Pixels, marks: Pixels, cell_boxes: Array, em: float) -> Ink:
     _, labels, stats, _ = cv2.connectedComponentsWithStats(inked, connectivity=8)
     boxes = np.concatenate([stats[:, :2], stats[:, :2] + stats[:, 2:4]], 1)
     if (dotted := _dotted(inked, labels, boxes, em)).any():
-        gone = dotted.view(np.uint8)[labels]
+        gone = dotted.view(np.uint8).take(labels)
         labels[gone > 0], boxes[dotted] = 0, 0
         strength[(cv2.dilate(gone, _kernel(3, 3)) > 0) & (labels == 0)] = 0
     boxes[0] = 0
@@ -82,7 +82,7 @@ def _frame(inked: Array, marks: Pixels, cell_boxes: Array, em: float) -> Pixels:
         thickness > 2 * em, stats[:, 4] < 0.4 * length * thickness, stats[:, 4] < 0.22 * em * length
     )
     is_frame[0] = False
-    frame = cv2.dilate((is_frame.view(np.uint8) * np.uint8(255))[labels], _kernel(3, 3))
+    frame = cv2.dilate((is_frame * np.uint8(255)).take(labels), _kernel(3, 3))
     # Away from the edges, ink that is denser than a rule is text which touches one.
     inset, is_dense = round(0.5 * em), cv2.blur(inked.view(np.uint8) * np.uint8(255), (_odd(em),) * 2) > 45
     frame[
@@ -110,7 +110,7 @@ def _dotted(inked: Pixels, labels: Array, boxes: Array, em: float) -> Array:
         is_small[0] = False
         if is_small.sum() < 4:
             continue
-        small = (is_small.view(np.uint8) * np.uint8(255))[labels]
+        small = (is_small * np.uint8(255)).take(labels)
         thick, bridge, line = (
             np.rot90(kernel, axis) for kernel in (_kernel(1, 3), _kernel(gap * em, 1), _kernel(length * em, 1))
         )
