@@ -31,6 +31,7 @@ def endurance(bench: Bench) -> None:
         }
         for name, job in jobs.items():
             early, late = job.result()
+            print(f"{name}: {early:.0f} MB, then {late:.0f} MB", flush=True)  # the suite takes half an hour
             rows[name] = {"early MB": early, "at the end MB": late, "growth, %": 100 * (late / early - 1)}
     bench.report("Resident memory", rows)
     goal("the largest growth in per cent", max(row["growth, %"] for row in rows.values()), at_most=5)

@@ -39,18 +39,17 @@ def ocr_texts(seen: Sighting, read: ReadLines, only: set[int] | None = None) -> 
 
 def word_texts(seen: Sighting, words: Words) -> CellTexts:
     """`words` are in the caller's coordinates."""
-    placed, outside = match_words(Words(seen.view.from_caller(words.quads), words.texts), seen.picture, seen.layout)
+    placed, outside = match_words(words.seen_in(seen.view), seen.picture, seen.layout)
     return CellTexts({cell: Reading(text, 1.0) for cell, text in placed.items()}, as_words(words.take(outside)))
 
 
 def layer_texts(tools: Toolkit, seen: Sighting, words: Words) -> CellTexts | None:
     """From a page's text layer, or None if that is not sound. Cells whose text it lacks are read from the picture."""
-    placed = Words(seen.view.from_caller(words.quads), words.texts)
-    within = placed.within(seen.picture.grey.shape)
-    placed = placed.take(within)
+    words = words.take(words.seen_in(seen.view).within(seen.picture.grey.shape))
+    placed = words.seen_in(seen.view)
     if not is_sound(placed, seen.picture, tools.quickread().read):
         return None
-    texts = word_texts(seen, words.take(within))
+    texts = word_texts(seen, words)
     garbled = {cell for cell, reading in texts.readings.items() if is_meaningless(reading.text)}
     if lacking := garbled | (cells_left_out(placed, seen.layout) - texts.readings.keys()):
         texts.readings.update(ocr_texts(seen, tools.read_lines, lacking).readings)

@@ -1,4 +1,4 @@
-"""The one format that holds all of a table, and loads back. docs/formats.md describes it."""
+"""The one format that holds all of a table, and loads back. docs/api.md describes it."""
 
 import json
 import math

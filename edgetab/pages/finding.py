@@ -27,7 +27,7 @@ def _on_typeset_page(tools: Toolkit, view: View, read_words: Callable[[], Words]
     """Its words say which way up a table is. They run askew, or are absent, only if the page is really a scan."""
     for region in tools.detector().find_tables(view.pixels):
         crop, words = view.crop(*region.box), read_words()
-        inside = Words(crop.from_caller(words.quads), words.texts).within(crop.pixels.shape)
+        inside = words.seen_in(crop).within(crop.pixels.shape)
         seen = sight(tools.fasttab(), quarter_turns(crop, words.take(inside).quarter_turns())) if len(inside) else None
         yield _believed(seen if seen and seen.layout.pose.crooked < 0 else sight_upright(tools, crop), region)
 

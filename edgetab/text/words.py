@@ -12,7 +12,7 @@ from edgetab.layout import Layout
 from edgetab.survey import Survey
 from edgetab.text.ordering import in_reading_order
 from edgetab.text.splitting import split_all
-from edgetab.view import bounds, corners
+from edgetab.view import View, bounds, corners
 
 WordSource: TypeAlias = Iterable[Sequence[Any]]  # (box or quadrilateral, text, anything else)
 REACH_EMS = 1.0  # a word that touches no cell joins the nearest, if that is this close
@@ -25,6 +25,10 @@ class Words(NamedTuple):
     def take(self, indices: Iterable[int]) -> "Words":
         chosen = list(indices)
         return Words(self.quads[chosen], [self.texts[n] for n in chosen])
+
+    def seen_in(self, view: View) -> "Words":
+        """From the caller's coordinates to the view's pixels."""
+        return Words(view.from_caller(self.quads), self.texts)
 
     def within(self, shape: tuple[int, ...]) -> Array:
         """The indices of the words whose centres lie in a picture of this shape."""
