@@ -28,6 +28,11 @@ class LineMask:
         rows, cols = self.patches.shape[:2]
         return self.patches.reshape(rows, cols, 4, 4).transpose(0, 2, 1, 3).reshape(4 * rows, -1).view(np.uint8)
 
+    def to_survey(self, points: Array) -> Array:
+        """`points` are x and y in `pixels()`."""
+        low, high = np.reshape(self.covers, (2, 2))
+        return np.asarray(low + points * (high - low) / np.multiply(self.patches.shape[1::-1], 4))
+
 
 @dataclass(frozen=True)
 class Layout:

@@ -47,7 +47,7 @@ def layer_texts(tools: Toolkit, seen: Sighting, words: Words) -> CellTexts | Non
     """From a page's text layer, or None if that is not sound. Cells whose text it lacks are read from the picture."""
     words = words.take(words.seen_in(seen.view).within(seen.picture.grey.shape))
     placed = words.seen_in(seen.view)
-    if not is_sound(placed, seen.picture, tools.quickread().read):
+    if not is_sound(placed, seen.picture, tools.read_quickly):
         return None
     texts = word_texts(seen, words)
     garbled = {cell for cell, reading in texts.readings.items() if is_meaningless(reading.text)}

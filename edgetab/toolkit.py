@@ -47,16 +47,17 @@ class Toolkit:
     def detector(self) -> Detector:
         return cast(Detector, self.load("detector"))
 
-    def quickread(self) -> QuickRead:
-        return cast(QuickRead, self.load("quickread"))
+    def read_quickly(self, lines: Sequence[Line]) -> list[Reading]:
+        return cast(QuickRead, self.load("quickread")).read(lines)
+
+    def read_thoroughly(self, lines: Sequence[Line]) -> list[Reading]:
+        return cast(PPOCR, self.load("ppocr")).read(lines)
 
     def read_lines(self, lines: Sequence[Line]) -> list[Reading]:
         """A recogniser that the user names reads every line, since QuickRead would mistake Cyrillic for Latin."""
-
-        def thorough(lines: Sequence[Line]) -> list[Reading]:
-            return cast(PPOCR, self.load("ppocr")).read(lines)
-
-        return thorough(lines) if self._has_own_reader else cascade(self.quickread().read, thorough)(lines)
+        if self._has_own_reader:
+            return self.read_thoroughly(lines)
+        return cascade(self.read_quickly, self.read_thoroughly)(lines)
 
     def load(self, family: str) -> object:
         with self._lock:

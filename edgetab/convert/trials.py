@@ -89,4 +89,4 @@ def _answer(tools: Toolkit, family: str, pixels: Pixels) -> Table:
             seen = with_layout_of(tools.tablemaster(), seen, pixels, whole=True)
         except EdgetabError:  # too wide or too long, which scores as no table
             return Table()
-    return build_table(seen, ocr_texts(seen, tools.quickread().read) if family == "quickread" else None)
+    return build_table(seen, ocr_texts(seen, tools.read_quickly) if family == "quickread" else None)

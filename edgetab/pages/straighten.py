@@ -8,15 +8,13 @@ import numpy as np
 from edgetab.image import MAX_PIXELS
 from edgetab.pages.geometry import Cloud, find_bends, find_turn, ink_cloud
 from edgetab.pages.lighting import even_out
+from edgetab.pages.orientation import SUSPECT, orient
 from edgetab.pages.warps import Turn, is_bent, quarter_turns, resample
 from edgetab.sighting import Sighting, sight
 from edgetab.survey import DEFAULT_FONT_PX, survey
-from edgetab.text.reader import legibility
 from edgetab.toolkit import Toolkit
 from edgetab.view import View, Warp
 
-SUSPECT = -5.0  # a pose logit above this is worth a closer look
-CLEAR_LEAD = 4.0
 CRISP_FONT_PX = 14  # smaller print is enlarged as it is resampled, or it would blur
 LARGEST_SIDE = 15_000  # OpenCV resamples nothing over 32,767, and turning makes a picture larger
 
@@ -25,13 +23,13 @@ def sight_upright(tools: Toolkit, view: View) -> Sighting | None:
     seen = sight(tools.fasttab(), view)
     is_photo = is_bent(view)  # its page's rows were bent, so its columns may be
     if seen is not None and not is_photo and max(seen.layout.pose.crooked, seen.layout.pose.sideways) < SUSPECT:
-        return _oriented(tools, view, seen, head_start=2)[0]
+        return orient(tools, view, seen, head_start=4)[0]
     lit = _evenly_lit(view)
     if (cloud := _cloud(lit)) is None:
-        return _oriented(tools, view, seen, head_start=2)[0]
+        return orient(tools, view, seen, head_start=4)[0]
     turn = find_turn(cloud)
     em, level = _level(lit, cloud, turn)
-    best, quarters = _oriented(tools, level, seen if level is view else sight(tools.fasttab(), level), head_start=1)
+    best, quarters = orient(tools, level, seen if level is view else sight(tools.fasttab(), level), head_start=2)
     upright = replace(turn, radians=turn.radians * (not turn.is_square) + quarters * np.pi / 2)
     if best is not None and not is_photo and best.layout.pose.crooked < SUSPECT and best.layout.confidence > 0.5:
         return best
@@ -42,7 +40,7 @@ def sight_upright(tools: Toolkit, view: View) -> Sighting | None:
         # A first bend must prove itself. Where the rows were bent, the columns most likely are too.
         margin = -0.03 if best and is_bent(best.view) else 0.02
         if _fault(tried := sight(tools.fasttab(), flat)) + margin < _fault(best):
-            best = _oriented(tools, flat, tried, head_start=1)[0]
+            best = orient(tools, flat, tried, head_start=2)[0]
     return best
 
 
@@ -86,32 +84,6 @@ def _enlargement(view: View, em: float) -> float:
 
 def _resampled(view: View, cloud: Cloud, warps: Sequence[Warp], em: float) -> View:
     return resample(view, warps, cloud.outline, _enlargement(view, em))
-
-
-def _oriented(tools: Toolkit, view: View, seen: Sighting | None, head_start: float) -> tuple[Sighting | None, int]:
-    """The best of the four ways up, and its quarter turns. Most pictures come upright, so that way has a head start."""
-    if seen is not None and max(seen.layout.pose[:2]) < SUSPECT:
-        return seen, 0
-    counts = (2,) if seen is not None and seen.layout.pose.sideways < SUSPECT else (1, 2, 3)
-    ways = [(seen, 0), *((sight(tools.fasttab(), quarter_turns(view, count)), count) for count in counts)]
-    ways.sort(key=lambda way: _misturn(way[0]))
-    rivals = [way for way in ways if way[0] and (_misturn(way[0]) < _misturn(ways[0][0]) + CLEAR_LEAD or way[1] == 0)]
-    if len(rivals) < 2 or (rivals[0][1] == 0 and _misturn(rivals[1][0]) > _misturn(seen) + head_start):
-        return ways[0]
-
-    def cost(way: tuple[Sighting | None, int]) -> float:
-        """The layout alone misjudges scripts that it has never seen, so the text has the larger say."""
-        assert way[0] is not None
-        reads = legibility(way[0].picture, way[0].layout, tools.read_lines)
-        return 0.3 * _misturn(way[0]) - 10 * reads - head_start * (way[1] == 0)
-
-    return min(rivals, key=cost)
-
-
-def _misturn(seen: Sighting | None) -> float:
-    if seen is None:
-        return np.inf
-    return float(np.logaddexp(*seen.layout.pose[:2])) + 3 * (1 - seen.layout.sureness)
 
 
 def _fault(seen: Sighting | None) -> float:

@@ -28,7 +28,7 @@ def cells_left_out(words: Words, layout: Layout) -> set[int]:
     boxes = (bounds(words.quads) - np.tile(covers[0], 2)) / np.tile(step, 2) + np.array([-3, -2, 4, 3])
     for x0, y0, x1, y1 in boxes.clip(0).astype(int).tolist():
         marks[y0:y1, x0:x1] = 0
-    x, y = ((np.argwhere(marks)[:, ::-1] + 0.5) * step + covers[0]).T
+    x, y = layout.line_mask.to_survey(np.argwhere(marks)[:, ::-1] + 0.5).T
     cells = layout.owners()[layout.ys[1:-1].searchsorted(y), layout.xs[1:-1].searchsorted(x)]
     return set(np.flatnonzero((np.bincount(cells, minlength=len(layout.spans)) >= 4) & layout.has_text).tolist())
 

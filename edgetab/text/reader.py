@@ -2,11 +2,9 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from difflib import SequenceMatcher
 from itertools import islice
-
-import numpy as np
 
 from edgetab.layout import Layout
 from edgetab.survey import Survey
@@ -52,16 +50,9 @@ def read_cells(picture: Survey, layout: Layout, read: ReadLines, only: set[int] 
     return texts
 
 
-def legibility(picture: Survey, layout: Layout, read: ReadLines) -> float:
-    """From 0 to 1: how surely a few short lines read. It tells upright text from text that is upside down."""
-    filled = np.flatnonzero(layout.has_text)
-    passages = cut_passages(picture, layout, set(filled[:: len(filled) // 12 + 1].tolist()))
-    lines = [
-        replace(line, ink=line.ink[:, : round(8 * line.em)])
-        for passage in passages
-        for line in passage.candidates[0][:1]
-    ]
-    return _merit(readings := read(lines)) / (sum(len(reading.text) for reading in readings) + 4)
+def legibility(readings: list[Reading]) -> float:
+    """From 0 to 1: how surely some lines read."""
+    return _merit(readings) / (sum(len(reading.text) for reading in readings) + 4)
 
 
 def cascade(quick: ReadLines, thorough: ReadLines) -> ReadLines:

@@ -34,6 +34,15 @@ def test_polygons_follow_the_cells(recognizer, name, rules):
         assert shapely.Polygon(cell.polygon).contains(shapely.Point(x, y))
 
 
+@pytest.mark.parametrize("quarters", range(4))
+def test_a_grid_of_centred_text_is_set_upright_by_its_words(recognizer, quarters):
+    sheet = Sheet([[""] * 4] * len(ROWS))
+    for (row, col), text in np.ndenumerate(np.array(ROWS, object)):
+        x0, y0, x1, y1 = sheet.box(row, col)
+        sheet.write((x0 + x1) / 2, (y0 + y1) / 2, text, "mm")
+    assert recognizer.run(np.rot90(sheet.image, quarters)).to_rows() == ROWS
+
+
 def test_a_straight_table_is_left_alone(recognizer, sample):
     assert all(cell.outline is None for cell in recognizer.run(sample, text=False).cells)
 
