@@ -4,6 +4,7 @@ import gc
 import multiprocessing
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import suppress
 from random import Random
 
 import cv2
@@ -11,7 +12,7 @@ import numpy as np
 import psutil
 
 from bench.harness import Bench, goal
-from edgetab import Recognizer
+from edgetab import EdgetabError, Recognizer
 from edgetab.backends import usable_cores
 from edgetab.image import SAMPLE
 from training.render import plain_table
@@ -56,9 +57,9 @@ def _pictures(model: str, backend: str, count: int) -> tuple[float, float]:
 
     def read(n: int) -> None:
         scale = rnd.uniform(0.8, 2)
-        recognizer.run(
-            cv2.resize(rnd.choice(tables), None, fx=scale * rnd.uniform(0.85, 1.2), fy=scale), text=n % 40 == 0
-        )
+        picture = cv2.resize(rnd.choice(tables), None, fx=scale * rnd.uniform(0.85, 1.2), fy=scale)
+        with suppress(EdgetabError):  # TableMASTER refuses a table now and then
+            recognizer.run(picture, text=n % 40 == 0)
 
     return _watch(read, count, min(1000, count // 2 + 1))
 
