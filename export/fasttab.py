@@ -14,7 +14,7 @@ from export.tracing import check, noise, provenance, trace
 from training.fasttab.network import FastTab
 from training.fasttab.paper import PaperFastTab
 
-FONT_PX = 8.4
+SETTINGS = {"font_px": 8.4, "width_share": 0.8}
 GRID_OUTPUTS = ("row_logits", "col_logits", "lines", "pose", *SHARED_FEATURES)
 # The least, the usual and the largest tile, as height, width, rows and columns.
 TILES = ((16, 16, 1, 1), (256, 512, 16, 8), (1280, 2048, 320, 256))
@@ -47,9 +47,7 @@ def export(network: FastTab | PaperFastTab, checkpoint: Path) -> ModelFile:
         "grid": trace(grid, example, GRID_OUTPUTS, {"patches": {1: 4 * Dim("height"), 2: 4 * Dim("width")}}),
         "span": trace(network.span, span_example, ["slots"], span_dims),
     }
-    model = ModelFile(
-        "fasttab", "onnx", "fp32", {"font_px": FONT_PX}, provenance(checkpoint), graphs, _shapes(span_example)
-    )
+    model = ModelFile("fasttab", "onnx", "fp32", SETTINGS, provenance(checkpoint), graphs, _shapes(span_example))
     check(model, "grid", grid, GRID_OUTPUTS, trials)
     check(model, "span", network.span, ["slots"], span_trials)
     return model

@@ -43,8 +43,9 @@ class Axis(nn.Module):
         self.layers = nn.ModuleList(AxialLayer(dim) for _ in range(depth))
 
     def forward(self, features: Tensor, prior: Tensor | None = None) -> Tensor:
-        lines = features.permute(self.order).flatten(0, 1)  # ONNX Runtime reduces a middle axis eight times faster
-        x = self.embed(torch.cat([lines.mean(1), lines.amax(1)], 1))
+        # ONNX Runtime pools this shape eight times faster. With three axes, OpenVINO's INT8 mean would be garbage.
+        lines = features.permute(self.order).flatten(0, 1).unflatten(2, (2, -1))
+        x = self.embed(torch.cat([lines.mean(1), lines.amax(1)], 1).flatten(1))
         batch, dim = features.shape[0], x.shape[1]
         x = x if prior is None else x + prior.reshape(-1, dim)
         for layer in self.layers:

@@ -25,6 +25,7 @@ def _options(threads: int) -> ort.SessionOptions:
     options = ort.SessionOptions()
     options.intra_op_num_threads = threads  # given a count, it pins no thread
     options.log_severity_level = 4  # failures arrive as exceptions
+    options.enable_cpu_mem_arena = False  # it would keep the memory of the largest table for ever
     options.enable_mem_pattern = False  # it keeps a plan for every shape that it meets
     options.add_session_config_entry("session.force_spinning_stop", "1")  # use no CPU between runs
     options.add_session_config_entry("session.dynamic_block_base", "4")  # threads that finish early take more work

@@ -60,7 +60,7 @@ def quantise_graph(graph: bytes, feeds: Sequence[Feed]) -> bytes:
 def _trunk(graph: onnx.GraphProto) -> list[str]:
     """The 2D convolutions and the operators between them. Transformers lose accuracy and gain little.
 
-    A sum after the last convolution stays in floats: OpenVINO miscomputes INT8 maps that are reshaped and then pooled.
+    A sum after the last convolution stays in floats, or each operator that reads it would convert it anew.
     """
     # A kernel of one channel and one row is a transformer's sense of position.
     kernels = {t.name for t in graph.initializer if len(t.dims) == 4 and (t.dims[1] > 1 or t.dims[2] > 1)}

@@ -33,9 +33,9 @@ def find_rules(ink: Pixels, low: float, high: float) -> Rules:
     faintest = seen.min(1).astype(np.int16)
     is_rule = faintest[2:-2] - np.maximum(faintest[:-4], faintest[4:]) > _CONTRAST
     if (found := is_rule.nonzero()[0]).size:
-        # Between two lines of light text, a dark fill is just as thin. But the pixels beside it are mostly as dark.
-        is_as_dark = seen[[found, found + 4]] > faintest[found + 2, None] - _CONTRAST // 3
-        is_rule[found] = is_as_dark.mean(2).min(0) < 0.5
+        # Between two lines of light text, a dark fill is just as thin. But the pixels beside it mostly have its tone.
+        is_alike = np.abs(seen[[found, found + 4]] - seen[found + 2].astype(np.int16)) < _CONTRAST // 2
+        is_rule[found] = is_alike.mean(2).min(0) < 0.45
     return Rules(runs(is_rule).mean(1) + 2, start, end)
 
 

@@ -35,7 +35,7 @@ class Detector:
             logits = np.array(sessions.run("mask", patches=to_patches(ink)[None])["logits"])[0]
         gain, regions = np.tile([grey.shape[1] / width, len(grey) / height], 2), []
         for rough in complete(ink, list(_regions(logits))):
-            x0, y0, x1, y1 = (rough.box * gain).round().astype(int).tolist()
+            x0, y0, x1, y1 = (gain * rough.box).round().astype(int).tolist()
             if region := snap(grey, Region(x0, y0, x1, y1), round(2.5 * CELL / scale)):
                 regions.append(region._replace(score=rough.score))
         return in_reading_order(regions)

@@ -15,12 +15,20 @@ from edgetab.view import View
 
 WHOLE_SHARE, MOST_SHARE = 0.85, 0.4  # of the inked area
 SURE_SCORE = 0.96
+COLUMN_EMS = 10  # a region narrower than this may be just one column
+SURELY_A_TABLE = -18.0  # a logit for prose or a chart
 
 
 def find_tables(tools: Toolkit, view: View, read_words: Callable[[], Words] | None) -> Iterator[Sighting]:
     """`read_words` gives the page's text layer, if it has one."""
     found = _on_typeset_page(tools, view, read_words) if read_words else _in_picture(tools, view)
-    return (seen for seen in found if seen and not seen.is_prose and len(seen.layout.spans) > 1)
+    return (seen for seen in found if seen and not seen.is_prose and not _is_scrap(seen))
+
+
+def _is_scrap(seen: Sighting) -> bool:
+    """One cell, or one narrow column, such as a chart's scale."""
+    is_narrow = seen.picture.grey.shape[1] < COLUMN_EMS / 2 * seen.picture.font_px
+    return len(seen.layout.spans) == 1 or (len(seen.layout.xs) == 2 and is_narrow)
 
 
 def _on_typeset_page(tools: Toolkit, view: View, read_words: Callable[[], Words]) -> Iterator[Sighting | None]:
@@ -46,7 +54,7 @@ def _in_picture(tools: Toolkit, view: View) -> Iterator[Sighting | None]:
         yield sight_upright(tools, page)
     elif not regions:  # a very small table, or one so large that its print shrank to grey
         yield seen if _is_clear(seen := sight_upright(tools, page)) else None
-    elif len(regions) == 1 and _is_cropped(page, picture) and _is_clear(seen := sight_upright(tools, page)):
+    elif _may_be_one_crop(page, picture, regions) and _is_clear(seen := sight_upright(tools, page)):
         yield seen
     elif len(regions) == 1 and share > MOST_SHARE:
         yield _believed(_widest(tools, page, regions[0]), regions[0])
@@ -59,9 +67,13 @@ def _share(regions: list[Region], picture: Survey) -> float:
     return regions[0].area / picture.grey.size if len(regions) == 1 else 0
 
 
-def _is_cropped(page: View, picture: Survey) -> bool:
-    """A page has margins, but a crop hugs its ink."""
-    return bool(np.subtract(page.pixels.shape, picture.grey.shape).max() < 4 * picture.font_px)
+def _may_be_one_crop(page: View, picture: Survey, regions: list[Region]) -> bool:
+    """A page has margins, but a crop hugs its ink. The detector may have taken columns far apart for several tables."""
+    tops, bottoms = [region.y0 for region in regions], [region.y1 for region in regions]
+    are_level = max(np.ptp(tops), np.ptp(bottoms)) < 2 * picture.font_px
+    has_column = len(regions) == 1 or any(region.x1 - region.x0 < COLUMN_EMS * picture.font_px for region in regions)
+    margins = np.subtract(page.pixels.shape, picture.grey.shape)
+    return bool(are_level and has_column and margins.max() < 4 * picture.font_px)
 
 
 def _is_clear(seen: Sighting | None) -> bool:
@@ -84,4 +96,5 @@ def _widest(tools: Toolkit, page: View, region: Region) -> Sighting | None:
 
 def _believed(seen: Sighting | None, region: Region) -> Sighting | None:
     """What both the detector and FastTab doubt is a chart or a drawing."""
-    return seen if seen and (region.score > SURE_SCORE or seen.layout.sureness > 0.5) else None
+    is_doubted = seen is None or (seen.layout.sureness <= 0.5 and seen.layout.pose.prose > SURELY_A_TABLE)
+    return None if is_doubted and region.score <= SURE_SCORE else seen

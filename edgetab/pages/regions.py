@@ -102,7 +102,7 @@ def _united(regions: list[Region]) -> list[Region]:
     """Regions that overlap are one table."""
     for a, b in combinations(regions, 2):
         if a.overlap(b) > 0.5 * min(a.area, b.area):
-            both = Region(min(a.x0, b.x0), min(a.y0, b.y0), *map(max, a[2:], b[2:]))
+            both = Region(min(a.x0, b.x0), min(a.y0, b.y0), max(a.x1, b.x1), max(a.y1, b.y1), max(a.score, b.score))
             return _united([both, *(other for other in regions if other is not a and other is not b)])
     return regions
 

@@ -14,11 +14,12 @@ import edgetab
 from calibration import quantise as quantise_script
 from calibration.rendered import rendered_examples
 from edgetab import EdgetabError
+from edgetab.backends import choose_backend
 from edgetab.convert import quantise
 from edgetab.convert.precision import with_precision
 from edgetab.convert.to_openvino import to_openvino
-from edgetab.convert.trials import Example
-from edgetab.image import SAMPLE
+from edgetab.convert.trials import Example, record_feeds
+from edgetab.image import SAMPLE, load_image
 from edgetab.modelfile import BUNDLED, ModelFile
 from export import build_openvino, to_onnx, tracing
 from tests.helpers import ROOT, ROWS, SAMPLE_ROWS, Sheet, python
@@ -53,6 +54,18 @@ def test_each_bundled_model_comes_from_its_checkpoint(name):
     assert source["int8"]["points_lost"] <= quantise.TARGETS[name][1]
 
 
+@pytest.mark.parametrize("name", quantise.TARGETS)
+def test_both_runtimes_agree_on_each_int8_graph(name):
+    model, graphs = ModelFile.open(name), quantise.TARGETS[name][0]
+    for graph, feeds in record_feeds(model, [Example(load_image(SAMPLE))], graphs).items():
+        wanted, found = (
+            choose_backend("onnx", backend, 1).load(model, graph).session().run(feeds[0])
+            for backend in ("onnxruntime", "openvino")
+        )
+        for output in wanted.keys() - {"classes"}:
+            assert np.abs(found[output] - wanted[output]).mean() < 0.1 * np.abs(wanted[output]).mean(), output
+
+
 def test_tablemaster_keeps_its_state_as_openvino_ir(tmp_path):
     to_openvino(ModelFile.open("tablemaster")).save(path := tmp_path / "model.edgetab")
     recognizer = edgetab.Recognizer(path, threads=1)
@@ -61,9 +74,9 @@ def test_tablemaster_keeps_its_state_as_openvino_ir(tmp_path):
 
 @pytest.mark.parametrize("labelled", [True, False])
 def test_quantisation_that_costs_accuracy_is_refused(monkeypatch, labelled):
-    real = quantise.quantise_graph
+    real, blank = quantise.quantise_graph, [{"patches": np.ones((1, 8, 8, 16), np.uint8)}]
     monkeypatch.setattr(
-        quantise, "quantise_graph", lambda graph, _: real(graph, [{"patches": np.ones((1, 8, 8, 16), np.uint8)}])
+        quantise, "quantise_graph", lambda graph, feeds: real(graph, blank if "patches" in feeds[0] else feeds)
     )
     examples = [example if labelled else Example(example.pixels) for example in rendered_examples("fasttab", 8)]
     with pytest.raises(EdgetabError, match=r"INT8 costs .* over the limit of 0\.2"):

@@ -148,3 +148,11 @@ def test_files_from_other_tools_users(recognizer, shared, name, shapes):
     assert [table.n_cols for table in tables] == [cols for _, cols in shapes]
     assert all(abs(table.n_rows - rows) <= rows // 20 for table, (rows, _) in zip(tables, shapes, strict=True))
     assert not any(re.search("[\ufffd\x00-\x1f]", cell.text) for table in tables for cell in table.cells)
+
+
+@pytest.mark.parametrize(
+    ("name", "words"), [("vertical_header", ["Alcona", "Totals"]), ("tableception", ["Kota", "Karur"])]
+)
+def test_no_part_of_an_awkward_table_is_lost(recognizer, shared, name, words):
+    table = next(recognizer.extract(shared / "files" / "camelot" / f"{name}.pdf"))
+    assert set(words) <= {cell.text for cell in table.cells}

@@ -12,7 +12,7 @@ from edgetab.fasttab.pooling import pooling_matrices
 from edgetab.image import SAMPLE
 from export.to_onnx import to_onnx
 from tests.helpers import Sheet, assert_tiles
-from training import checkpoint, loop
+from training import average, checkpoint, loop
 from training.__main__ import main
 from training.batching import by_size
 from training.fasttab.paper import MAX_SPAN, PaperSpanNet
@@ -106,3 +106,15 @@ def test_a_wrong_checkpoint_is_explained(tmp_path):
         main(["fasttab", str(tmp_path / "out"), "--start-from", str(checkpoint.BUNDLED / "detector.safetensors")])
     with pytest.raises(edgetab.EdgetabError, match="not a safetensors"):
         checkpoint.load_checkpoint(SAMPLE)
+
+
+def test_averaging_two_checkpoints(tmp_path):
+    start, tuned, out = (tmp_path / f"{name}.safetensors" for name in ("start", "tuned", "out"))
+    for path, value in ((start, 1.0), (tuned, 3.0)):
+        network = RECIPES["detector"].build()
+        torch.nn.init.constant_(network.mask_out.bias, value)
+        checkpoint.save_checkpoint(network, path)
+    average.main([str(start), str(tuned), str(out), "--share", "0.25"])
+    assert checkpoint.load_checkpoint(out).mask_out.bias.tolist() == [1.5] * 8
+    with pytest.raises(SystemExit, match="different networks"):
+        average.main([str(start), str(checkpoint.BUNDLED / "fasttab.safetensors"), str(out)])

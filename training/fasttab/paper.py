@@ -29,7 +29,7 @@ class IntervalHead(nn.Module):
 
     def forward(self, features: Tensor, z: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """A summary of the axis, the logits of its count less one, and its boundaries from 0 to 1."""
-        steps = torch.ones_like(features[0, 0].amax(self.axis.pooled_dim - 1), dtype=torch.float32).cumsum(0)
+        steps = torch.ones_like(features.permute(self.axis.order)[0, :, 0, 0], dtype=torch.float32).cumsum(0)
         waves = torch.cos(steps[:, None] / steps[-1] * torch.arange(1, 9, device=steps.device) * torch.pi)
         tokens = self.axis(features, z + self.position(waves))
         summary = self.summarise(torch.cat([tokens.mean(1), z[:, 0], steps[-1].log().expand(len(z), 1)], 1))
