@@ -13,6 +13,7 @@ from edgetab.backends import choose_backend
 from edgetab.batch import in_order
 from edgetab.errors import EdgetabError
 from edgetab.files import StrPath
+from edgetab.heap import trim_now_and_then
 from edgetab.image import SAMPLE, ImageSource, load_image, source_name, to_grey
 from edgetab.pages.documents import read_pages
 from edgetab.pages.finding import find_tables
@@ -71,6 +72,7 @@ class Recognizer:
 
         `text=False` gives the structure alone. `words` are the caller's own OCR, as (box, text) pairs.
         """
+        trim_now_and_then()
         own_words, pixels = None if words is None else parse_words(words), load_image(image)
         grey = to_grey(pixels)
         seen = sight_upright(self.tools, View.of(grey))
@@ -152,6 +154,7 @@ class Recognizer:
         return f"Recognizer({self._settings['model']!r}, backend={self.backend!r})"
 
     def _read_page(self, page: Page, text: bool) -> list[Table] | None:
+        trim_now_and_then()
         grey, tables = to_grey(page.pixels), []
         for seen in find_tables(self.tools, View.of(grey, page.scale), page.read_words):
             seen, texts = self._with_own_layout(seen, page.pixels, whole=False), None
