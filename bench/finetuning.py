@@ -19,7 +19,7 @@ from training.render.content import from_rows
 from training.render.invention import phrase
 from training.render.style import Style
 
-TABLES, STEPS = 50, 300
+TABLES, STEPS = 50, 150
 ROOT = Path(__file__).parents[1]
 
 
