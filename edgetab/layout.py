@@ -28,10 +28,14 @@ class LineMask:
         rows, cols = self.patches.shape[:2]
         return self.patches.reshape(rows, cols, 4, 4).transpose(0, 2, 1, 3).reshape(4 * rows, -1).view(np.uint8)
 
+    @property
+    def step(self) -> Array:
+        """The survey's pixels for each of `pixels()`, in x and y."""
+        return np.asarray(np.subtract(self.covers[2:], self.covers[:2]) / np.multiply(self.patches.shape[1::-1], 4))
+
     def to_survey(self, points: Array) -> Array:
         """`points` are x and y in `pixels()`."""
-        low, high = np.reshape(self.covers, (2, 2))
-        return np.asarray(low + points * (high - low) / np.multiply(self.patches.shape[1::-1], 4))
+        return np.asarray(points * self.step + self.covers[:2])
 
 
 @dataclass(frozen=True)

@@ -39,17 +39,23 @@ def ocr_texts(seen: Sighting, read: ReadLines, only: set[int] | None = None) -> 
 
 def word_texts(seen: Sighting, words: Words) -> CellTexts:
     """`words` are in the caller's coordinates."""
-    placed, outside = match_words(words.seen_in(seen.view), seen.picture, seen.layout)
-    return CellTexts({cell: Reading(text, 1.0) for cell, text in placed.items()}, as_words(words.take(outside)))
+    return _matched(seen, words, words.seen_in(seen.view))
+
+
+def _matched(seen: Sighting, words: Words, placed: Words) -> CellTexts:
+    """`placed` are the same words, in the survey's pixels."""
+    texts, outside = match_words(placed, seen.picture, seen.layout)
+    return CellTexts({cell: Reading(text, 1.0) for cell, text in texts.items()}, as_words(words.take(outside)))
 
 
 def layer_texts(tools: Toolkit, seen: Sighting, words: Words) -> CellTexts | None:
     """From a page's text layer, or None if that is not sound. Cells whose text it lacks are read from the picture."""
-    words = words.take(words.seen_in(seen.view).within(seen.picture.grey.shape))
     placed = words.seen_in(seen.view)
+    within = placed.within(seen.picture.grey.shape)
+    words, placed = words.take(within), placed.take(within)
     if not is_sound(placed, seen.picture, tools.read_quickly):
         return None
-    texts = word_texts(seen, words)
+    texts = _matched(seen, words, placed)
     garbled = {cell for cell, reading in texts.readings.items() if is_meaningless(reading.text)}
     if lacking := garbled | (cells_left_out(placed, seen.layout) - texts.readings.keys()):
         texts.readings.update(ocr_texts(seen, tools.read_lines, lacking).readings)

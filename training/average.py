@@ -19,9 +19,9 @@ def main(argv: list[str] | None = None) -> None:
     if not 0 <= args.share <= 1:
         parser.error("--share runs from 0 to 1")
     start, tuned = load_checkpoint(args.start), load_checkpoint(args.tuned)
-    old, new = start.state_dict(), tuned.state_dict()
-    if {name: old[name].shape for name in old} != {name: new[name].shape for name in new}:
+    if type(start) is not type(tuned):
         raise EdgetabError(f"{args.start} and {args.tuned} hold different networks, which cannot be averaged.")
+    old, new = start.state_dict(), tuned.state_dict()
     tuned.load_state_dict({name: torch.lerp(old[name].float(), new[name].float(), args.share) for name in new})
     save_checkpoint(tuned, args.out)
 

@@ -48,7 +48,10 @@ def _is_upside_down(tools: Toolkit, seen: Sighting, head_start: float) -> bool:
     if (logit := seen.layout.pose.upside_down) < FAINTLY_SUSPECT:
         return False
     lines, lead = _sample_lines(seen), 0.0
-    for read, sample in ((tools.read_quickly, lines), (tools.read_thoroughly, lines[::2]))[: 1 + (logit >= SUSPECT)]:
+    trials: list[tuple[ReadLines, list[Line]]] = [(tools.read_quickly, lines)]
+    if logit >= SUSPECT:
+        trials.append((tools.read_thoroughly, lines[::2]))
+    for read, sample in trials:
         if logit < SUSPECT / 2 and legibility(read(sample[: len(sample) // 2])) > LEGIBLE:
             return False
         upright, inverted = _legibilities(sample, read)

@@ -23,12 +23,12 @@ def is_meaningless(text: str) -> bool:
 
 def cells_left_out(words: Words, layout: Layout) -> set[int]:
     """The cells in which FastTab sees a line of text that no word covers, such as a picture or a form's field."""
-    marks, covers = layout.line_mask.pixels().copy(), np.reshape(layout.line_mask.covers, (2, 2))
-    step = (covers[1] - covers[0]) / marks.shape[::-1]
-    boxes = (bounds(words.quads) - np.tile(covers[0], 2)) / np.tile(step, 2) + np.array([-3, -2, 4, 3])
+    mask = layout.line_mask
+    marks = mask.pixels().copy()
+    boxes = bounds((words.quads - mask.covers[:2]) / mask.step) + np.array([-3, -2, 4, 3])
     for x0, y0, x1, y1 in boxes.clip(0).astype(int).tolist():
         marks[y0:y1, x0:x1] = 0
-    x, y = layout.line_mask.to_survey(np.argwhere(marks)[:, ::-1] + 0.5).T
+    x, y = mask.to_survey(np.argwhere(marks)[:, ::-1] + 0.5).T
     cells = layout.owners()[layout.ys[1:-1].searchsorted(y), layout.xs[1:-1].searchsorted(x)]
     return set(np.flatnonzero((np.bincount(cells, minlength=len(layout.spans)) >= 4) & layout.has_text).tolist())
 
