@@ -1,0 +1,1 @@
+"""Typesets whole pages with Chromium and LibreOffice, and takes their labels from the engine."""
