@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from random import Random
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -14,7 +14,6 @@ from edgetab.arrays import Pixels
 from edgetab.evaluation.labels import Label, read_labels
 from edgetab.image import load_image
 
-Result = TypeVar("Result")
 CANONICAL_SETS = ("pubtables1m", "fintabnet_c")  # labelled in PubTables-1M's convention; every system is scored alike
 
 
@@ -57,7 +56,7 @@ class Bench:
         Random(0).shuffle(chosen)
         return chosen
 
-    def sample(self, items: Sequence[Result], count: int) -> list[Result]:
+    def sample[Item](self, items: Sequence[Item], count: int) -> list[Item]:
         return Random(1).sample(items, self.count(min(count, len(items))))
 
     def count(self, usual: int) -> int:
@@ -80,7 +79,7 @@ def goal(what: str, value: float, at_least: float = -np.inf, at_most: float = np
     )
 
 
-def timed(work: Callable[..., Result], *args: Any, **kwargs: Any) -> tuple[Result, float]:
+def timed[Result](work: Callable[..., Result], *args: Any, **kwargs: Any) -> tuple[Result, float]:
     began = time.perf_counter()
     return work(*args, **kwargs), time.perf_counter() - began
 

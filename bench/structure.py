@@ -3,6 +3,7 @@
 import time
 from collections import defaultdict
 from contextlib import ExitStack
+from itertools import batched
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -65,8 +66,8 @@ def _race(
     with ExitStack() as stack:
         ask = stack.enter_context(peer(bench.peers, PEER, threads, settle=False)) if bench.peers else None
         recognizers = [Recognizer(backend=name, threads=threads).warm_up() for name in ("onnxruntime", "openvino")]
-        for start in range(0, len(cases), TURN):
-            turn = [(case.label, case.pixels()) for case in cases[start : start + TURN]]
+        for some in batched(cases, TURN):
+            turn = [(case.label, case.pixels()) for case in some]
             for label, pixels in turn if ask else ():
                 markup, took = ask(pixels) if ask else ("", 0)
                 seconds[PEER].append(took)

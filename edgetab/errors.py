@@ -3,10 +3,6 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import wraps
-from typing import ParamSpec, TypeVar
-
-Arguments = ParamSpec("Arguments")
-Result = TypeVar("Result")
 
 
 class EdgetabError(Exception):
@@ -24,7 +20,7 @@ def needs_extra(extra: str, purpose: str) -> Iterator[None]:
         ) from error
 
 
-def exits_on_error(main: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+def exits_on_error[**Arguments, Result](main: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
     """For a script: print an EdgetabError without a traceback, and exit with status 1."""
 
     @wraps(main)

@@ -3,11 +3,10 @@
 import os
 import uuid
 from pathlib import Path
-from typing import TypeAlias
 
 from edgetab.errors import EdgetabError
 
-StrPath: TypeAlias = str | os.PathLike[str]
+type StrPath = str | os.PathLike[str]
 
 
 def read_bytes(path: StrPath) -> bytes:

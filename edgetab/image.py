@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, TypeAlias
+from typing import IO
 
 import cv2
 import numpy as np
@@ -15,7 +15,7 @@ from edgetab.arrays import Array, Pixels
 from edgetab.errors import EdgetabError
 from edgetab.files import StrPath, reason
 
-ImageSource: TypeAlias = StrPath | bytes | bytearray | memoryview | IO[bytes] | Image.Image | Array
+type ImageSource = StrPath | bytes | bytearray | memoryview | IO[bytes] | Image.Image | Array
 SAMPLE = Path(__file__).with_name("sample.png")
 MAX_PIXELS = 80_000_000  # A3 at 600 dpi is 70 million
 FORMATS = ("PNG", "JPEG", "TIFF", "BMP", "WEBP", "GIF", "PPM")  # or Pillow would run Ghostscript on EPS

@@ -17,8 +17,8 @@ BUNDLED = Path(__file__).parent / "models"
 _MANIFEST = "manifest.json"
 _FIELDS = {"family": str, "runtime": str, "precision": str, "settings": dict, "source": dict, "shapes": dict}
 
-GraphFiles = dict[str, bytes]  # by suffix: {"onnx": ...}, {"xml": ..., "bin": ...} or {"plan": ...}
-ShapeRange = list[list[int]]  # the least, the usual and the largest shape
+type GraphFiles = dict[str, bytes]  # by suffix: {"onnx": ...}, {"xml": ..., "bin": ...} or {"plan": ...}
+type ShapeRange = list[list[int]]  # the least, the usual and the largest shape
 
 
 @dataclass(frozen=True)

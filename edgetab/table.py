@@ -1,7 +1,7 @@
 """The result: a grid of cells, and the ways to hand it over."""
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from edgetab.arrays import Box, Pixels, Point
 from edgetab.errors import EdgetabError
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
     from edgetab.image import ImageSource
 
-Repeat: TypeAlias = Literal["none", "down", "across", "both"]
+type Repeat = Literal["none", "down", "across", "both"]
 
 
 class Word(NamedTuple):

@@ -16,7 +16,7 @@ from PySide6.QtCore import Qt
 import edgetab
 
 DOUBTFUL = 0.5
-Index = QtCore.QModelIndex | QtCore.QPersistentModelIndex
+type Index = QtCore.QModelIndex | QtCore.QPersistentModelIndex
 
 
 @cache

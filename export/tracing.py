@@ -19,7 +19,7 @@ from edgetab.files import read_bytes
 from edgetab.modelfile import GraphFiles, ModelFile
 
 OPSET = 18
-Inputs = Mapping[str, Tensor]
+type Inputs = Mapping[str, Tensor]
 
 
 def trace(

@@ -16,8 +16,11 @@ def find_inputs(path: Path) -> list[Path]:
     """A file itself, or what a folder and its subfolders hold, less hidden files and our own overlays."""
     if not path.is_dir():
         return [path]
-    found = (file for file in path.rglob("*") if _is_input(file) and not file.is_dir())
-    return sorted(file for file in found if not any(part.startswith(".") for part in file.relative_to(path).parts))
+    found: list[Path] = []
+    for folder, subfolders, names in path.walk():
+        subfolders[:] = [name for name in subfolders if not name.startswith(".")]
+        found += (folder / name for name in names if not name.startswith("."))
+    return sorted(file for file in found if _is_input(file) and not file.is_dir())
 
 
 def result_stems(files: Sequence[Path], given: Sequence[Path]) -> list[Path]:

@@ -15,7 +15,7 @@ import edgetab.backends  # noqa: F401  # turns telemetry off before ONNX Runtime
 from edgetab.arrays import Array
 from edgetab.convert.precision import drop_unused, strip_quantisation
 
-Feed = Mapping[str, Array]
+type Feed = Mapping[str, Array]
 _PASS_THROUGH = ("Relu", "Resize", "MaxPool", "Add")
 
 

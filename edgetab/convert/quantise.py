@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TypeVar
 
 from edgetab.convert.int8 import quantise_graph
 from edgetab.convert.precision import with_precision
@@ -18,7 +17,6 @@ TARGETS = {
     "quickread": (("read",), 0.3),
 }
 MOST_CALIBRATION_FEEDS = 100
-Item = TypeVar("Item")
 
 
 def quantise(model: ModelFile, examples: Sequence[Example], allowed_loss: float | None = None) -> ModelFile:
@@ -40,5 +38,5 @@ def quantise(model: ModelFile, examples: Sequence[Example], allowed_loss: float 
     return replace(result, source=model.source | {"int8": {"pictures": len(examples), "points_lost": round(loss, 3)}})
 
 
-def _spread(items: Sequence[Item]) -> Sequence[Item]:
+def _spread[Item](items: Sequence[Item]) -> Sequence[Item]:
     return items[:: len(items) // MOST_CALIBRATION_FEEDS + 1]

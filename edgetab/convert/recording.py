@@ -9,7 +9,7 @@ from edgetab.arrays import Array
 from edgetab.backends.protocol import Backend, Graph, Session, Tensor
 from edgetab.modelfile import ModelFile
 
-Feeds = list[dict[str, Array]]
+type Feeds = list[dict[str, Array]]
 
 
 class Recorder:

@@ -3,14 +3,13 @@
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import TypeAlias
 
 from edgetab.arrays import Pixels
 from edgetab.errors import EdgetabError
 from edgetab.text.words import Words
 
 MAX_PAGES = 20_000
-PageChoice: TypeAlias = int | str | Iterable[int] | None
+type PageChoice = int | str | Iterable[int] | None
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from edgetab.text.joining import join_lines
 from edgetab.text.lines import OUTSIDE, Line, cut_passages
 from edgetab.text.symbols import SUPERSCRIPTS, UNKNOWN
 
-ReadLines = Callable[[Sequence[Line]], list[Reading]]
+type ReadLines = Callable[[Sequence[Line]], list[Reading]]
 SURE = 0.85
 # What QuickRead gets wrong without knowing it: a letter among digits, a comma for a point, a bit of rule.
 _SUSPECT = re.compile(rf"{UNKNOWN}|\d[SOolI]\b|\b[SOolI]\.?\d|^[lI]$|[_|]$|\d,\d\d?\b")

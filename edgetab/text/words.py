@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from edgetab.text.ordering import in_reading_order
 from edgetab.text.splitting import split_all
 from edgetab.view import View, bounds, corners
 
-WordSource: TypeAlias = Iterable[Sequence[Any]]  # (box or quadrilateral, text, anything else)
+type WordSource = Iterable[Sequence[Any]]  # (box or quadrilateral, text, anything else)
 REACH_EMS = 1.0  # a word that touches no cell joins the nearest, if that is this close
 
 
