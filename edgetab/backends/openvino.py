@@ -1,5 +1,6 @@
 """The OpenVINO back end. It runs ONNX graphs and OpenVINO IR."""
 
+import platform
 from collections.abc import Mapping
 from typing import Any
 
@@ -15,10 +16,14 @@ _CONFIG = {
     "INFERENCE_PRECISION_HINT": "f32",  # or else results differ on CPUs with bf16
     "DYNAMIC_QUANTIZATION_GROUP_SIZE": 0,
     "ENABLE_CPU_PINNING": False,  # it would pin the host's thread
-    "CPU_RUNTIME_CACHE_CAPACITY": 1500,  # kernels for each graph; the default 5,000 take 200 MB more
     # With one thread (asked for, or all that the process's affinity allows), the Snippets pass dereferences
     # a null pointer while it compiles FastTab's grid graph. It also compiles anew for every shape.
     "SNIPPETS_MODE": "DISABLE",
+}
+_X86_CONFIG = {"CPU_RUNTIME_CACHE_CAPACITY": 1500}  # kernels for each graph; the default 5,000 take 200 MB more
+_ARM_CONFIG = {
+    "CPU_RUNTIME_CACHE_CAPACITY": 0,  # with a cache, Arm's FP32 convolutions give wrong numbers
+    "LP_TRANSFORMS_MODE": False,  # so do its INT8 kernels; this runs INT8 graphs in FP32
 }
 
 
@@ -37,7 +42,8 @@ class _Backend:
 
     def __init__(self, threads: int) -> None:
         self._core = ov.Core()
-        self._config: dict[str, Any] = {**_CONFIG, "INFERENCE_NUM_THREADS": threads}
+        for_cpu = _X86_CONFIG if platform.machine().lower() in ("x86_64", "amd64") else _ARM_CONFIG
+        self._config: dict[str, Any] = {**_CONFIG, **for_cpu, "INFERENCE_NUM_THREADS": threads}
 
     def load(self, model: ModelFile, graph: str) -> Graph:
         network = read_graph(self._core, model.graphs[graph])
