@@ -1,4 +1,4 @@
-"""Turns an ONNX model file into one that holds OpenVINO IR, and checks it against ONNX Runtime."""
+"""Turns an ONNX model file into one that holds OpenVINO IR, and checks it against the original."""
 
 import argparse
 from pathlib import Path

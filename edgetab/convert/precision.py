@@ -30,7 +30,7 @@ def with_precision(model: ModelFile, precision: str) -> ModelFile:
         if precision == "int8":
             _make_symmetric(proto.graph)
         else:
-            strip_quantisation(proto.graph)
+            _strip_quantisation(proto.graph)
         if precision == "fp16" and name not in _COORDINATE_GRAPHS:
             proto = _to_half(proto)
         drop_unused(proto.graph)
@@ -38,19 +38,18 @@ def with_precision(model: ModelFile, precision: str) -> ModelFile:
     return replace(model, precision=precision, graphs=graphs)
 
 
-def strip_quantisation(graph: onnx.GraphProto, only: set[str] | None = None) -> None:
-    """Remove every Quantize and Dequantize node, or `only` those with certain outputs."""
+def _strip_quantisation(graph: onnx.GraphProto) -> None:
     sources: dict[str, str] = {}
     kept = []
     for node in graph.node:
         node.input[:] = [sources.get(name, name) for name in node.input]
-        if not node.op_type.endswith("uantizeLinear") or (only is not None and node.output[0] not in only):
+        if not node.op_type.endswith("uantizeLinear"):
             kept.append(node)
         elif node.output[0] in (output.name for output in graph.output):
             kept.append(helper.make_node("Identity", node.input[:1], node.output))
         else:
             sources[node.output[0]] = node.input[0]
-    _set_nodes(graph, kept)
+    set_nodes(graph, kept)
 
 
 def _make_symmetric(graph: onnx.GraphProto) -> None:
@@ -113,12 +112,12 @@ def _to_half(proto: onnx.ModelProto) -> onnx.ModelProto:
     for output in graph.output:
         if output.name in floats:
             form(output.name, half=False)
-    _set_nodes(graph, nodes)
+    set_nodes(graph, nodes)
     del graph.value_info[:]
     return proto
 
 
-def _set_nodes(graph: onnx.GraphProto, nodes: list[onnx.NodeProto]) -> None:
+def set_nodes(graph: onnx.GraphProto, nodes: list[onnx.NodeProto]) -> None:
     rebuilt = onnx.GraphProto(node=nodes)
     del graph.node[:]
     graph.node.extend(rebuilt.node)

@@ -18,7 +18,7 @@ _TOLERANCES = {"fp32": 2e-3, "fp16": 0.05, "int8": 0.25}  # the runtimes round I
 
 
 def to_openvino(model: ModelFile) -> ModelFile:
-    """The result is checked against ONNX Runtime, on a real table at two sizes."""
+    """The result is checked against the ONNX graphs on the default runtime, on a real table at two sizes."""
     backend = choose_backend(model.runtime, "openvino")  # first, so that telemetry is off and the import explained
     import openvino as ov
 
