@@ -1,7 +1,8 @@
 """The one exception that edgetab raises on purpose."""
 
+import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from functools import wraps
 
 
@@ -10,14 +11,22 @@ class EdgetabError(Exception):
 
 
 @contextmanager
-def needs_extra(extra: str, purpose: str) -> Iterator[None]:
-    """Turn a failed import of an optional package into the command that installs it."""
+def needs_package(purpose: str, remedy: str) -> Iterator[None]:
+    """Explain a failed import. `remedy` is for a package that is missing, which is not one that fails to load."""
     try:
         yield
+    except ModuleNotFoundError as error:
+        raise EdgetabError(f"{purpose} needs a package that is missing ({error}). {remedy}") from error
     except ImportError as error:
-        raise EdgetabError(
-            f'{purpose} needs a package that is missing ({error}). In the edgetab folder, run: pip install ".[{extra}]"'
-        ) from error
+        advice = "Reinstall that package."
+        if sys.platform == "win32":
+            advice = "Install Microsoft's Visual C++ runtime, and make the Recognizer before importing PyQt5."
+        raise EdgetabError(f"{purpose} needs a package that failed to load ({error}). {advice}") from error
+
+
+def needs_extra(extra: str, purpose: str) -> AbstractContextManager[None]:
+    """Turn a failed import of an optional package into the command that installs it."""
+    return needs_package(purpose, f'In the edgetab folder, run: pip install ".[{extra}]"')
 
 
 def exits_on_error[**Arguments, Result](main: Callable[Arguments, Result]) -> Callable[Arguments, Result]:

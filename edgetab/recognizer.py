@@ -32,7 +32,7 @@ class Recognizer:
 
     Args:
         model: "fasttab", "tablemaster", or a model file, whose manifest says which model and runtime it holds.
-        backend: "onnxruntime", "openvino" or "tensorrt". By default, the fastest CPU runtime that can run the model.
+        backend: "onnxruntime", "openvino" or "tensorrt". By default, the best installed CPU runtime for the model.
         threads: how many threads each network may use. By default, the usable cores, up to four.
         ocr_model: a PP-OCR recognition model (.onnx), for scripts that the bundled one does not read.
         detector: a table detector's model file, in place of the bundled one.

@@ -5,7 +5,9 @@ from pathlib import Path
 
 from PyInstaller.utils.hooks import collect_data_files, collect_dynamic_libs
 
-_backends = os.environ.get("EDGETAB_FREEZE_BACKENDS", "onnxruntime").split(",")
+from edgetab.backends import default_backend
+
+_backends = (os.environ.get("EDGETAB_FREEZE_BACKENDS") or default_backend()).split(",")
 _left_out = [name for name in os.environ.get("EDGETAB_FREEZE_WITHOUT", "").split(",") if name]
 
 datas = collect_data_files("edgetab", excludes=[f"**/{name}.edgetab" for name in _left_out])
@@ -13,8 +15,6 @@ hiddenimports = [f"edgetab.backends.{name}" for name in _backends]
 binaries = []
 # These are imported only on paths that an app does not take. One that does take them imports the package itself.
 excludedimports = ["pandas", "numba", *(["onnx"] * ("tensorrt" not in _backends))]
-if "onnxruntime" not in _backends:
-    excludedimports.append("edgetab.backends.onnxruntime")
 if "openvino" in _backends:
     # OpenVINO loads its plugins by name. Those for other devices and model formats are most of its size.
     _needed = ("intel_cpu_plugin", "arm_cpu_plugin", "onnx_frontend", "ir_frontend", "tbb", "hwloc")

@@ -14,13 +14,6 @@ def create(threads: int) -> Backend:
     return _Backend(threads)
 
 
-def read_metadata(graph: bytes) -> dict[str, str]:
-    """The free-form notes of an ONNX file."""
-    options = _options(threads=1)
-    options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_DISABLE_ALL
-    return dict(_open(graph, options).get_modelmeta().custom_metadata_map)
-
-
 def _options(threads: int) -> ort.SessionOptions:
     options = ort.SessionOptions()
     options.intra_op_num_threads = threads  # given a count, it pins no thread

@@ -12,6 +12,7 @@ from edgetab.backends.runner import Runner, Sessions
 from edgetab.errors import EdgetabError
 from edgetab.files import StrPath, read_bytes, reason
 from edgetab.modelfile import ModelFile
+from edgetab.onnxnotes import read_metadata
 from edgetab.shapes import round_up
 from edgetab.text import ctc
 from edgetab.text.lines import Line
@@ -23,15 +24,15 @@ SHAPES = {"read": {"x": [[1, 3, HEIGHT, width] for width in (LEAST_WIDTH, 320, M
 
 def wrap_onnx(path: StrPath) -> ModelFile:
     """A PP-OCR recognition graph as a model. Its dictionary is in its metadata, or in a .txt file beside it."""
-    from edgetab.backends.onnxruntime import read_metadata
-
     graph, beside = read_bytes(path), Path(path).with_suffix(".txt")
     try:
-        characters = read_metadata(graph).get("character") or beside.read_text("utf-8-sig")
-    except (FileNotFoundError, UnicodeError) as error:
-        raise EdgetabError(f"{path} carries no dictionary. Put the model's own, in UTF-8, at {beside}.") from error
-    except Exception as error:  # ONNX Runtime has exception types of its own
+        notes = read_metadata(graph)
+    except ValueError as error:
         raise EdgetabError(f"{path} is not an ONNX model ({reason(error)}). Name a PP-OCR recogniser.") from error
+    try:
+        characters = notes.get("character") or beside.read_text("utf-8-sig")
+    except (OSError, UnicodeError) as error:
+        raise EdgetabError(f"{path} carries no dictionary. Put the model's own, in UTF-8, at {beside}.") from error
     settings = {"alphabet": ["", *characters.removesuffix("\n").split("\n"), " "]}
     return ModelFile("ppocr", "onnx", "fp32", settings, {"file": Path(path).name}, {"read": {"onnx": graph}}, SHAPES)
 

@@ -61,7 +61,7 @@ def test_a_frozen_app_runs_alone(tmp_path, backend):
         pytest.skip("it froze, but this machine allows no namespaces to run it in")
     for source, rows in ((SAMPLE, SAMPLE_ROWS), (tmp_path / "report.pdf", ROWS)):
         subprocess.run(
-            [*jail, script, app.parent, app / "app", source, out := tmp_path / "out.csv", backend],
+            [*jail, script, app.parent, app / "app", source, out := tmp_path / "out.csv"],
             env={"HOME": str(home), "PATH": "/bin"},
             check=True,
         )
