@@ -8,17 +8,17 @@ import cv2
 from edgetab.convert.trials import Example
 from edgetab.evaluation.labels import Label
 from edgetab.survey import scaled
-from training.detector.samples import compose
 from training.labelled import LabelledTable
 from training.render import random_tables
-from training.render.damage import relight
+from training.render.page import compose
+from training.wear import relight
 
 
 def rendered_examples(family: str, count: int) -> list[Example]:
     rnd = Random(0)
     tables = random_tables(rnd)
     if family == "detector":
-        return [Example(relight(compose(tables, rnd)[0], rnd)) for _ in range(count // 3 + 1)]
+        return [Example(relight(compose(tables, rnd).grey, rnd)) for _ in range(count // 3 + 1)]
     return [_example(table, rnd) for table in islice(tables, count)]
 
 

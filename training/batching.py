@@ -27,7 +27,8 @@ def by_size(samples: Iterable[Sample | None], pixels: float, multiple: int) -> I
 
 
 def _stack(arrays: list[Array]) -> Tensor:
-    stacked = np.zeros((len(arrays), *np.max([array.shape for array in arrays], 0).astype(int)), arrays[0].dtype)
+    shape = np.max([array.shape for array in arrays], 0).astype(int)
+    stacked = np.zeros((len(arrays), *shape), arrays[0].dtype)
     for index, array in enumerate(arrays):
         stacked[index][tuple(map(slice, array.shape))] = array
     return torch.from_numpy(stacked)

@@ -11,11 +11,13 @@ from edgetab.files import read_bytes, write_atomically
 from training.recipes import RECIPES
 
 BUNDLED = Path(__file__).parent / "checkpoints"
-_OPTIONAL = "grid.pose"  # without these, FastTab takes every picture as upright
+_OPTIONAL = ("grid.pose", "grid.outside_out")  # heads that a FastTab checkpoint may lack; they start untrained
 
 
 def save_checkpoint(network: nn.Module, path: Path) -> None:
-    write_atomically(path, save({name: tensor.cpu().contiguous() for name, tensor in network.state_dict().items()}))
+    """In half precision, which costs no accuracy."""
+    weights = {name: t.half() if t.is_floating_point() else t for name, t in network.state_dict().items()}
+    write_atomically(path, save({name: tensor.cpu().contiguous() for name, tensor in weights.items()}))
 
 
 def load_checkpoint(path: Path) -> nn.Module:

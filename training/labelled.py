@@ -1,6 +1,6 @@
-"""A table's picture with its true structure, whether it was drawn by the renderer or labelled by someone."""
+"""Pictures of tables and of pages, with what is known of them, as training holds them in memory."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import cv2
 import numpy as np
@@ -10,16 +10,18 @@ from edgetab.evaluation.labels import Label
 from edgetab.image import load_image, to_grey
 from edgetab.survey import DEFAULT_FONT_PX, survey
 from edgetab.text.ink import find_ink
+from training.dataset import TextLine
 
 
 @dataclass(frozen=True)
 class Drawn:
-    """What only the renderer knows. Pairs are for rows, then columns."""
+    """What only a renderer or a PDF knows. Pairs are for rows, then columns."""
 
     lines: Array  # a box for each line of text
     bounds: tuple[Array, Array]
     ruled: tuple[Array, Array]  # whether a rule or a change of fill marks each boundary
     texts: list[str]
+    is_on_page: bool = False  # the picture shows what lies around the table, and `lines` includes it
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,15 @@ class LabelledTable:
             extents = np.where(np.isnan(extents), middles, extents)
         return extents
 
+    def outline(self) -> Array:
+        """The box around the text, and around the rules where it is known where they are."""
+        box = np.r_[np.nanmin(self.boxes[:, :2], 0), np.nanmax(self.boxes[:, 2:], 0)]
+        if self.drawn is None:
+            return box
+        (ys, xs), (ruled_ys, _) = self.drawn.bounds, self.drawn.ruled
+        is_ruled = [ruled_ys.any(), ruled_ys[0], ruled_ys.any(), ruled_ys[-1]]
+        return np.where(is_ruled, [xs[0], ys[0], xs[-1], ys[-1]], box)
+
     def moved(self, grey: Pixels, scale: tuple[float, float], shift: tuple[float, float]) -> "LabelledTable":
         """The same table on a picture that was scaled and then shifted. Pairs are x, then y."""
         gain, offset = np.tile(scale, 2), np.tile(shift, 2)
@@ -60,6 +71,16 @@ class LabelledTable:
 
     def cropped(self, x0: int, y0: int, x1: int, y1: int) -> "LabelledTable":
         return self.moved(self.grey[y0:y1, x0:x1], (1, 1), (-x0, -y0))
+
+
+@dataclass(frozen=True)
+class LabelledPage:
+    grey: Pixels
+    font_px: float
+    regions: dict[str, Array]  # boxes by kind, such as "tables"; a kind that was not labelled is absent
+    unsure: Array = field(default_factory=lambda: np.zeros((0, 4)))  # what may or may not be a table
+    lines: list[TextLine] = field(default_factory=list)
+    is_born_digital: bool = False  # and so known to be upright, level and flat, with a font of exactly `font_px`
 
 
 def load(label: Label) -> LabelledTable:

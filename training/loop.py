@@ -3,7 +3,7 @@
 import io
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -12,7 +12,6 @@ from typing import Any
 
 import cv2
 import torch
-from torch import Tensor
 from torch.utils.data import DataLoader, IterableDataset, get_worker_info
 
 from edgetab.errors import EdgetabError
@@ -23,8 +22,6 @@ from training.muon import Muon, rate_at
 from training.recipes import RECIPES
 from training.sources import Sources
 
-HELD_OUT_BATCHES = 12
-
 
 @dataclass(frozen=True)
 class Run:
@@ -33,7 +30,9 @@ class Run:
     sources: Sources
     steps: int
     rate: float
+    minutes: float | None = None  # if given, the run takes this long, whatever `steps` says
     held_out: Sources | None = None
+    held_out_batches: int = 12
     start_from: Path | None = None
     resume: bool = False
     seed: int = 0
@@ -65,29 +64,39 @@ def train(run: Run) -> None:
     torch.set_flush_denormal(True)
     torch.manual_seed(run.seed)
     network = _network(run).to(run.device, memory_format=torch.channels_last).train()
-    optimiser, done = Muon(network, torch.bfloat16 if run.bf16 else torch.float32), 0
+    optimiser, done, progress = Muon(network, torch.bfloat16 if run.bf16 else torch.float32), 0, 0.0
     if run.resume:
         state = torch.load(io.BytesIO(read_bytes(run.state_file)), run.device, weights_only=True)
         network.load_state_dict(state["network"])
         optimiser.load_state_dict(state["optimiser"])
-        done = state["step"]
-    batches = DataLoader(_Stream(run, done), batch_size=None, num_workers=run.workers)
-    held_out = (
-        list(islice(RECIPES[run.model].batches(run.held_out, Random(0), 1), HELD_OUT_BATCHES)) if run.held_out else []
-    )
-    totals, began = Counter[str](), time.monotonic()
-    for step, batch in zip(range(done + 1, run.steps + 1), batches, strict=False):
-        terms = _losses(network, batch, run)
+        done, progress = state["step"], state["progress"] if run.minutes else state["step"] / run.steps
+    if progress >= 1:
+        return
+    on_gpu = torch.device(run.device).type == "cuda"
+    batches = iter(DataLoader(_Stream(run, done), batch_size=None, num_workers=run.workers, pin_memory=on_gpu))
+    held_out = []
+    if run.held_out:
+        held_out = list(islice(RECIPES[run.model].batches(run.held_out, Random(0), 1), run.held_out_batches))
+        if run.start_from and not run.resume:
+            print(f"step 0  held out  {_evaluate(network, held_out, run)}", flush=True)
+    totals, began, progress_before = Counter[str](), time.monotonic(), progress
+    for step, batch in enumerate(batches, done + 1):
+        with _precision(run):
+            terms = network.losses(_on_device(batch, run))
         torch.stack(list(terms.values())).sum().backward()
-        optimiser.step(rate_at(step, step / run.steps, run.rate))
-        _add(totals, terms)
-        if step % run.report_every == 0 or step == run.steps:
-            left = (time.monotonic() - began) / (step - done) * (run.steps - step)
-            print(f"step {step}/{run.steps}  {left / 60:.0f} min left  {_means(totals)}", flush=True)
-            _save(run, network, optimiser, step)
+        minutes = (time.monotonic() - began) / 60
+        progress = min(progress_before + minutes / run.minutes, 1) if run.minutes else step / run.steps
+        optimiser.step(rate_at(step, progress, run.rate))
+        _add(totals, {name: (term.detach(), 1) for name, term in terms.items()})
+        if step % run.report_every == 0 or progress == 1:
+            left = minutes / (progress - progress_before) * (1 - progress)
+            print(f"step {step}  {progress:.0%}  {left:.0f} min left  {_means(totals)}", flush=True)
+            _save(run, network, {"optimiser": optimiser.state_dict(), "step": step, "progress": progress})
             totals.clear()
-        if held_out and (step % run.evaluate_every == 0 or step == run.steps):
-            print(f"step {step}/{run.steps}  held out  {_evaluate(network, held_out, run)}", flush=True)
+        if held_out and (step % run.evaluate_every == 0 or progress == 1):
+            print(f"step {step}  held out  {_evaluate(network, held_out, run)}", flush=True)
+        if progress == 1:
+            break
 
 
 def _network(run: Run) -> Any:
@@ -99,30 +108,39 @@ def _network(run: Run) -> Any:
     return loaded
 
 
-def _losses(network: Any, batch: Batch, run: Run) -> dict[str, Tensor]:
-    with torch.autocast(torch.device(run.device).type, torch.bfloat16, enabled=run.bf16):
-        return dict(network.losses({name: tensor.to(run.device) for name, tensor in batch.items()}))
+def _precision(run: Run) -> torch.autocast:
+    return torch.autocast(torch.device(run.device).type, torch.bfloat16, enabled=run.bf16)
+
+
+def _on_device(batch: Batch, run: Run) -> Batch:
+    return {name: tensor.to(run.device, non_blocking=True) for name, tensor in batch.items()}
 
 
 @torch.no_grad()
 def _evaluate(network: Any, batches: list[Batch], run: Run) -> str:
     totals = Counter[str]()
+    network.eval()
     for batch in batches:
-        _add(totals, _losses(network.eval(), batch, run))
+        batch = _on_device(batch, run)
+        with _precision(run):
+            _add(totals, network.scores(batch) if hasattr(network, "scores") else {})
+            _add(totals, {name: (term, 1) for name, term in network.losses(batch).items()})
     network.train()
     return _means(totals)
 
 
-def _add(totals: Counter[str], terms: dict[str, Tensor]) -> None:
-    totals.update({"batches": 1, **{name: term.detach() for name, term in terms.items()}})
+def _add(totals: Counter[str], ratios: Mapping[str, tuple[Any, float]]) -> None:
+    for name, (amount, count) in ratios.items():
+        totals[name] += amount
+        totals[f"/{name}"] += count
 
 
 def _means(totals: Counter[str]) -> str:
-    return "  ".join(f"{name} {total / totals['batches']:.4f}" for name, total in totals.items() if name != "batches")
+    return "  ".join(f"{name} {total / totals[f'/{name}']:.4f}" for name, total in totals.items() if totals[f"/{name}"])
 
 
-def _save(run: Run, network: Any, optimiser: Muon, step: int) -> None:
+def _save(run: Run, network: Any, state: dict[str, Any]) -> None:
     save_checkpoint(network, run.out)
     buffer = io.BytesIO()
-    torch.save({"network": network.state_dict(), "optimiser": optimiser.state_dict(), "step": step}, buffer)
+    torch.save({"network": network.state_dict(), **state}, buffer)
     write_atomically(run.state_file, buffer.getvalue())

@@ -1,19 +1,20 @@
 """The Muon optimiser, which learns about twice as much per image as AdamW on these small networks."""
 
+from collections import defaultdict
 from typing import Any
 
 import torch
 from torch import Tensor, nn
 
 
-def orthogonalise(matrix: Tensor) -> Tensor:
-    """Push all singular values towards 1 with five Newton-Schulz steps."""
-    if len(matrix) > matrix.shape[1]:
-        return orthogonalise(matrix.T).T
-    x = matrix / (matrix.norm() + 1e-7)
+def orthogonalise(matrices: Tensor) -> Tensor:
+    """Push all singular values of each matrix in a stack towards 1, with five Newton-Schulz steps."""
+    if matrices.shape[1] > matrices.shape[2]:
+        return orthogonalise(matrices.mT).mT
+    x = matrices / (matrices.norm(dim=(1, 2), keepdim=True) + 1e-7)
     for _ in range(5):
-        gram = x @ x.T
-        x = torch.addmm(x, torch.addmm(gram, gram, gram, beta=-4.775, alpha=2.0315), x, beta=3.4445)
+        gram = x @ x.mT
+        x = torch.baddbmm(x, torch.baddbmm(gram, gram, gram, beta=-4.775, alpha=2.0315), x, beta=3.4445)
     return x
 
 
@@ -47,12 +48,18 @@ class Muon:
     def step(self, rate: float) -> None:
         """Apply the gradients and clear them."""
         nn.utils.clip_grad_norm_(self.model.parameters(), 1.0)
-        for weight, momentum in self.momentum.items():
-            if weight.grad is None:
-                continue
-            direction = weight.grad.lerp(momentum.lerp_(weight.grad, 0.05), 0.95).flatten(1)
-            update = orthogonalise(direction.to(self.dtype)).reshape(weight.shape)
-            weight.mul_(1 - rate * self.weight_decay).sub_(update, alpha=rate * 0.2 * max(direction.shape) ** 0.5)
+        # Weights of one shape are stepped together, since a GPU spends most of a small step on launching kernels.
+        by_shape: dict[torch.Size, list[Tensor]] = defaultdict(list)
+        for weight in self.momentum:
+            if weight.grad is not None:
+                by_shape[weight.shape].append(weight)
+        for shape, weights in by_shape.items():
+            momenta, gradients = [self.momentum[w] for w in weights], [w.grad for w in weights if w.grad is not None]
+            torch._foreach_lerp_(momenta, gradients, 0.05)
+            directions = torch.stack(gradients).lerp(torch.stack(momenta), 0.95).flatten(2)
+            updates = orthogonalise(directions.to(self.dtype)).float().reshape(-1, *shape)
+            torch._foreach_mul_(weights, 1 - rate * self.weight_decay)
+            torch._foreach_sub_(weights, updates.unbind(), alpha=rate * 0.2 * max(directions.shape[1:]) ** 0.5)
         self.adam.param_groups[0]["lr"] = rate
         self.adam.step()
         self.model.zero_grad()

@@ -5,13 +5,14 @@ from random import Random
 import numpy as np
 import pytest
 import torch
+from safetensors.torch import load_file
 
 import edgetab
 from edgetab.fasttab.merging import merge
 from edgetab.fasttab.pooling import pooling_matrices
 from edgetab.image import SAMPLE
 from export.to_onnx import to_onnx
-from tests.helpers import Sheet, assert_tiles
+from tests.helpers import Sheet, assert_tiles, python
 from training import average, checkpoint, loop
 from training.__main__ import main
 from training.batching import by_size
@@ -45,7 +46,7 @@ def test_each_network_learns(model):
         batch = next(by_size([make_sample(plain_table(Random(1), 4, 3), Random(0))], 1, 1))
     else:
         batch = {
-            name: t if model == "quickread" else t[:1]
+            name: t if "read" in model else t[:1]
             for name, t in next(RECIPES[model].batches(Sources(), Random(0), 1)).items()
         }
     optimiser = Muon(network, torch.float32)
@@ -70,9 +71,17 @@ def test_fine_tuning_on_corrected_output_resumes(recognizer, tmp_path, capsys, m
     capsys.readouterr()
     main([*words.split(), "--resume"])
     progress, held_out = capsys.readouterr().out.splitlines()
-    assert progress.startswith("step 3/3")
+    assert progress.startswith("step 3  100%")
     assert float(re.search(r"held out .* rows (\S+)", held_out)[1]) < 0.5
     assert not torch.equal(*(checkpoint.load_checkpoint(path).grid.rows_out.weight for path in (out, start)))
+
+
+def test_a_run_fits_its_minutes_with_workers(tmp_path):
+    """Workers start from a fork server, so all that they need must pickle."""
+    code = "import sys; from training.__main__ import main; main(sys.argv[1:])"
+    run = python(code, "page", tmp_path / "page.safetensors", "--minutes", "0.001", "--workers", "1", "--device", "cpu")
+    assert run.stdout.startswith("step 1  100%")
+    assert {t.dtype for t in load_file(tmp_path / "page.safetensors").values()} == {torch.float16, torch.int64}
 
 
 def test_the_papers_anchors_become_the_same_merges(monkeypatch):

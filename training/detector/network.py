@@ -32,9 +32,8 @@ class Detector(nn.Module):
         return F.pixel_shuffle(logits, 2).permute(0, 2, 3, 1)
 
     def losses(self, batch: Batch) -> dict[str, Tensor]:
-        logits, mask = self(batch["image"]), batch["mask"]
-        inside, edge, weight = mask.unbind(3)
+        logits, (inside, edge), weight = self(batch["image"]), batch["masks"].unbind(3)[:2], batch["weights"][..., 0]
         return {
             "inside": weighted_loss(logits[..., 0], inside, weight),
-            "edge": weighted_loss(logits[..., 1], edge, 1 + 2 * edge),
+            "edge": weighted_loss(logits[..., 1], edge, (1 + 2 * edge) * (weight > 0)),
         }

@@ -4,10 +4,13 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+from edgetab.fasttab.boundaries import find_boundaries
 from edgetab.fasttab.pooling import STRIDE
 from edgetab.layout import Pose
+from edgetab.survey import runs
 from training.axial import Axis
 from training.batching import Batch
+from training.scores import Scores
 from training.targets import weighted_loss
 
 _SLOT_WEIGHTS = {"left": 2, "up": 2, "filled": 0.3, "header": 0.5}
@@ -78,6 +81,7 @@ class GridNet(nn.Module):
         self.pose, self.pose_out = nn.Linear(3 * dim, dim), nn.Linear(dim, len(Pose._fields))
         self.pose_out.weight.data.zero_()  # so that a checkpoint from before this head finds every picture upright
         self.pose_out.bias.data.fill_(-3)
+        self.outside_out = nn.ModuleList(nn.Linear(dim, STRIDE) for _ in ("rows", "cols"))
 
     def forward(self, patches: Tensor) -> tuple[Tensor, ...]:
         """Takes ink (0 is paper, 255 black) as N x H/4 x W/4 x 16 patches; H and W are multiples of 16.
@@ -100,6 +104,10 @@ class GridNet(nn.Module):
         lines = lines.reshape(*features.shape[:3], -1)
         pose = self.pose_out(F.relu(self.pose(torch.cat([z[:, 0], rows.mean(1), cols.mean(1)], 1))))
         return row_logits, col_logits, lines, pose, features, rows, cols
+
+    def outside(self, rows: Tensor, cols: Tensor) -> list[Tensor]:
+        """From the tokens, a logit for each pixel row (N x H) and column (N x W) that it lies outside the table."""
+        return [head(tokens).flatten(1) for head, tokens in zip(self.outside_out, (rows, cols), strict=True)]
 
 
 class SpanNet(nn.Module):
@@ -155,10 +163,34 @@ class FastTab(nn.Module):
             content, content_weight, boundary, boundary_weight = batch[name].unbind(2)
             terms[name] = weighted_loss(logits[..., 0], content, content_weight)
             terms[f"{name}_edge"] = 0.3 * weighted_loss(logits[..., 1], boundary, boundary_weight)
+        for name, logits in zip(("rows_outside", "cols_outside"), self.grid.outside(*features[1:]), strict=True):
+            terms[name] = 0.5 * weighted_loss(logits, *batch[name].unbind(2))
         slots = self.span(*features, batch["rows_pool"], batch["cols_pool"])
         for n, (name, weight) in enumerate(_SLOT_WEIGHTS.items()):
             terms[name] = weight * weighted_loss(slots[..., n], *batch["slots"][..., n].unbind(3))
         return terms
+
+    def scores(self, batch: Batch) -> Scores:
+        """The share of tables whose rows and columns are all right, and of those whose merges are right too."""
+        row_logits, col_logits, _, _, *features = self.grid(batch["image"].float())
+        joins = self.span(*features, batch["rows_pool"], batch["cols_pool"])[..., :2] > 0
+        answers, known = batch["slots"][..., :2].bool().unbind(3)
+        has_right_merges = ~((joins != answers) & known).flatten(1).any(1).cpu()
+        is_table = batch["rows"][..., 0].any(1).cpu()
+        has_right_lines = is_table & _finds_lines(row_logits, batch["rows"]) & _finds_lines(col_logits, batch["cols"])
+        return {
+            "right grid": (int(has_right_lines.sum()), int(is_table.sum())),
+            "exact": (int((has_right_lines & has_right_merges).sum()), int(is_table.sum())),
+        }
+
+
+def _finds_lines(logits: Tensor, targets: Tensor) -> Tensor:
+    """For each picture, whether the middle of each true row (or column) lies in a found one of its own."""
+    verdicts = []
+    for found, content in zip(logits.float().cpu().numpy(), targets[..., 0].cpu().numpy(), strict=True):
+        boundaries, middles = find_boundaries(found).positions, runs(content > 0).mean(1)
+        verdicts.append(boundaries.searchsorted(middles).tolist() == list(range(1, len(boundaries))))
+    return torch.tensor(verdicts)
 
 
 def line_loss(logits: Tensor, batch: Batch) -> Tensor:

@@ -1,6 +1,7 @@
 """Turns a labelled table into FastTab's input and targets."""
 
 import math
+from dataclasses import replace
 from random import Random
 
 import cv2
@@ -17,14 +18,16 @@ from edgetab.survey import grey_levels, survey
 from training.batching import Sample
 from training.labelled import LabelledTable
 from training.render.charts import draw_chart
-from training.render.damage import relight, reproduce
 from training.render.prose import draw_prose
 from training.targets import content_runs, content_target
+from training.warp import leftover_tilt
+from training.wear import relight, reproduce
 
 HEIGHTS, WIDTHS = (64, 96, 144, 208, 288, 400, 560, 800), (192, 256, 336, 416, 512, 656, 880)
 FONT_PX = (7.3, 11.0)
 WIDTH_SHARE = (0.7, 1.08)  # the runtime squeezes pictures, since columns need fewer pixels than rows
-MISPOSED_SHARE = 0.09
+MISPOSED_SHARE = 0.06
+LOOSE_SHARE = 0.6  # of the tables that have a page around them
 UNKNOWN = -1
 
 
@@ -32,9 +35,9 @@ def make_sample(table: LabelledTable, rnd: Random) -> Sample | None:
     """None for a table that is too large, or whose rows or columns cannot be told from its labels."""
     if np.isnan(table.boxes).all():
         return None
-    table = _crop(table, rnd)
     if rnd.random() < MISPOSED_SHARE:
-        return _misposed(table, rnd)
+        return _misposed(_crop(table, rnd, is_loose=False), rnd)
+    table = _crop(table, rnd, is_loose=rnd.random() < LOOSE_SHARE)
     if (placed := _place(table.grey, table.font_px, rnd)) is None:
         return None
     table = table.moved(*placed)
@@ -44,10 +47,16 @@ def make_sample(table: LabelledTable, rnd: Random) -> Sample | None:
         if (runs := content_runs(table.extents(axis), length, inset=1)) is None:
             return None
         bounds = _boundaries(table, axis, runs)
+        places = np.arange(length) + 0.5
         sample[name][:, :2] = content_target(runs, length)
         if table.drawn is not None:
-            distance = np.abs(np.arange(length)[:, None] + 0.5 - bounds).min(1)
+            distance = np.abs(places[:, None] - bounds).min(1)
             sample[name][:, 2], sample[name][:, 3] = np.exp(-(distance**2) / 3), 1 - sample[name][:, 0]
+        beyond = np.maximum(bounds[0] - places, places - bounds[-1])
+        # The table's ends are where it is decided, but its very edge is a matter of taste.
+        weight = np.where(np.abs(beyond) < 4 * table.font_px, 1, 0.2) * (np.abs(beyond) > 2)
+        sample[f"{name}_outside"] = np.stack([beyond > 0, weight], 1).astype(np.float32)
+        sample[name][beyond > 2, 1] = 0.6  # a title taken for a row is as bad as a row split
         sample[f"{name}_bounds"] = bounds.astype(np.float32)
         sample[f"{name}_pool"] = pooling_matrices(_jitter(bounds, runs, rnd), length // STRIDE, len(runs))[0]
     sample["slots"], sample["extents"] = _slots(table)
@@ -56,13 +65,18 @@ def make_sample(table: LabelledTable, rnd: Random) -> Sample | None:
     return sample
 
 
-def _crop(table: LabelledTable, rnd: Random) -> LabelledTable:
-    """To the ink, as the runtime does. A labelled picture may hold more than its table, so it is cut near the text."""
-    if table.drawn is None:
-        reach = table.font_px * rnd.choice([0.4, 0.8, 0.8, 1.6])
-        low = np.nanmin(table.boxes[:, :2], 0) - [rnd.uniform(0, reach), rnd.uniform(0, reach)]
-        high = np.nanmax(table.boxes[:, 2:], 0) + np.array([rnd.uniform(1, 1 + reach), rnd.uniform(1, 1 + reach)])
-        table = table.cropped(*low.clip(0).astype(int).tolist(), *high.astype(int).tolist())
+def _crop(table: LabelledTable, rnd: Random, is_loose: bool) -> LabelledTable:
+    """To the ink, and dark on light, as the runtime has it. A loose crop keeps some of the page around the table."""
+    if table.drawn is None or table.drawn.is_on_page:
+        if is_loose and table.drawn is not None:
+            reach = [rnd.uniform(0.2, rnd.choice(ems)) for ems in ((1, 2, 7), (1.5, 4, 7)) * 2]
+        else:
+            most = rnd.choice([0.4, 0.8, 0.8, 1.6] if table.drawn is None else [0.3, 0.6])
+            reach = [rnd.uniform(0.1, most) for _ in range(4)]
+        box = table.outline() + table.font_px * np.multiply(reach, [-1, -1, 1, 1]) + [0, 0, 1, 1]
+        table = table.cropped(*box.clip(0).astype(int).tolist())
+    if grey_levels(table.grey, [0.5])[0] < 110:
+        table = replace(table, grey=~table.grey)
     x, y, width, height = cv2.boundingRect((table.grey < 243).view(np.uint8))
     return table.cropped(x, y, x + width, y + height) if min(width, height) > 4 and rnd.random() < 0.9 else table
 
@@ -86,6 +100,8 @@ def _place(grey: Pixels, font_px: float, rnd: Random) -> tuple[Pixels, tuple[flo
         for spare in (canvas[0] - columns, canvas[1] - rows)
     )
     small = reproduce(grey, (columns, rows), font_px * rows / height, rnd)
+    if rnd.random() < 0.15:
+        small = leftover_tilt(small, font_px * rows / height, rnd)
     pixels = np.full(canvas[::-1], grey_levels(small, [0.9])[0], np.uint8)
     pixels[y : y + rows, x : x + columns] = small
     return pixels, (columns / width, rows / height), (x, y)
@@ -103,6 +119,7 @@ def _blank_sample(grey: Pixels, pose: list[float], rnd: Random) -> Sample:
     }
     for name, length in zip(("rows", "cols"), grey.shape, strict=True):
         sample[name], sample[f"{name}_bounds"] = np.zeros((length, 4), np.float32), np.zeros(1, np.float32)
+        sample[f"{name}_outside"] = np.zeros((length, 2), np.float32)
         sample[f"{name}_pool"] = pooling_matrices(np.array([0, length]), length // STRIDE, 1)[0]
     return sample
 

@@ -7,8 +7,8 @@ ALPHABET = ["", UNKNOWN, *map(chr, range(0x20, 0x7F)), *_SYMBOLS, *SUPERSCRIPTS.
 _INDEX = {char: index for index, char in enumerate(ALPHABET)}
 
 # Characters that print cannot tell apart share a class.
-_LOOKALIKES = str.maketrans("−‐‑‒‘’′“”″∗µ∆º∼✔⋅∙\u2009", "–--–'''\"\"\"*μΔ°~✓·· ")
+LOOKALIKES = str.maketrans("−‐‑‒‘’′“”″∗µ∆º∼✔⋅∙\u2009", "–--–'''\"\"\"*μΔ°~✓·· ")
 
 
 def encode(text: str) -> list[int]:
-    return [_INDEX.get(char, _INDEX[UNKNOWN]) for char in text.translate(_LOOKALIKES)]
+    return [_INDEX.get(char, _INDEX[UNKNOWN]) for char in text.translate(LOOKALIKES)]

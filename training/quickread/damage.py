@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from edgetab.arrays import Pixels
+from training.wear import add_grain, jpeg
 
 
 def reproduce(ink: Pixels, em: int, px: float, rnd: Random) -> Pixels:
@@ -27,8 +28,7 @@ def reproduce(ink: Pixels, em: int, px: float, rnd: Random) -> Pixels:
     ink = cv2.resize(ink[rnd.randint(0, 5) :], None, fx=px / em * stretch, fy=px / em, interpolation=cv2.INTER_AREA)
     luck = rnd.random()
     if luck < 0.07 and px > 14:
-        speckled = ink + np.random.default_rng(rnd.getrandbits(32)).normal(0, rnd.uniform(0, 18), ink.shape)
-        return (speckled > rnd.randint(70, 140)).astype(np.uint8) * 255
+        return (add_grain(ink, rnd.uniform(0, 18), rnd) > rnd.randint(70, 140)).astype(np.uint8) * 255
     if luck < 0.25:
         ink = cv2.GaussianBlur(ink, (5, 5), rnd.uniform(0.3, 0.055 * px))
     if rnd.random() < 0.5:
@@ -40,12 +40,9 @@ def compress(ink: Pixels, rnd: Random) -> Pixels:
     if rnd.random() < 0.2:
         ink = cv2.convertScaleAbs(ink, alpha=rnd.uniform(0.45, 1))
     if rnd.random() < 0.08:
-        noise = np.random.default_rng(rnd.getrandbits(32)).normal(0, rnd.uniform(1, 7), ink.shape)
-        ink = (ink + noise).clip(0, 255).astype(np.uint8)
+        ink = add_grain(ink, rnd.uniform(1, 7), rnd)
     if rnd.random() < 0.5:
-        quality = rnd.choice([75, 90, rnd.randint(35, 95)])
-        encoded = cv2.imencode(".jpg", ~ink, [cv2.IMWRITE_JPEG_QUALITY, quality])[1]
-        ink = ~np.asarray(cv2.imdecode(encoded, cv2.IMREAD_GRAYSCALE))
+        ink = ~jpeg(~ink, rnd.choice([75, 90, rnd.randint(35, 95)]))
     return ink
 
 

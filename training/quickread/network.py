@@ -6,14 +6,8 @@ from torch import Tensor, nn
 
 from edgetab.text.strip import FRAME_PX, STRIDE
 from training.batching import Batch
+from training.layers import conv_bn
 from training.quickread.alphabet import ALPHABET
-
-Pair = tuple[int, int]
-
-
-def conv_bn(c_in: int, c_out: int, kernel: Pair, stride: Pair, padding: Pair, dilation: int = 1) -> nn.Sequential:
-    conv = nn.Conv2d(c_in, c_out, kernel, stride, padding, dilation, bias=False)
-    return nn.Sequential(conv, nn.BatchNorm2d(c_out, momentum=0.03), nn.ReLU())
 
 
 class QuickRead(nn.Module):

@@ -1,4 +1,4 @@
-"""Draws tables whose structure is known: content, then style, layout and paint. `damage` comes last, per sample."""
+"""Draws tables whose structure is known: content, then style, layout and paint."""
 
 from collections.abc import Iterator
 from pathlib import Path

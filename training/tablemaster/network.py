@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable
-from typing import TypeAlias
 
 import torch
 import torch.nn.functional as F
@@ -14,8 +13,8 @@ from training.tablemaster.counter import CODE_DIM, GridCounter
 from training.tablemaster.presets import Config
 from training.targets import weighted_loss
 
-KeysValues: TypeAlias = tuple[Tensor, Tensor]  # each N x heads x length x head size
-Attend: TypeAlias = Callable[[Tensor, Tensor, Tensor], Tensor]
+type KeysValues = tuple[Tensor, Tensor]  # each N x heads x length x head size
+type Attend = Callable[[Tensor, Tensor, Tensor], Tensor]
 MAX_POSITIONS = 3600
 
 

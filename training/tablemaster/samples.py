@@ -14,9 +14,9 @@ from edgetab.tablemaster.spelling import spell
 from edgetab.tablemaster.vocabulary import Vocabulary
 from training.batching import Sample
 from training.labelled import LabelledTable, as_drawn
-from training.render.damage import relight
 from training.tablemaster.counter import MAX_LINES
 from training.targets import content_runs, content_target
+from training.wear import relight
 
 LEAST_FONT_PX = 4.5
 VOCABULARY = Vocabulary()

@@ -1,0 +1,103 @@
+"""Makes pages of tables with no layout engine: alone, pasted onto a real page, or among plain prose."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from random import Random
+
+import numpy as np
+
+from edgetab.arrays import Array, Pixels
+from edgetab.survey import resize
+from training.labelled import LabelledPage, LabelledTable
+from training.render.charts import draw_chart
+from training.render.prose import draw_list, draw_prose
+
+_EM = 13
+
+
+def _tight(table: LabelledTable, rnd: Random) -> tuple[Pixels, Array]:
+    """A table's picture, and the box around its text and outer rules."""
+    if np.isnan(table.boxes).all():
+        return table.grey, np.array([0, 0, *table.grey.shape[::-1]])
+    box = np.r_[np.nanmin(table.boxes[:, :2], 0), np.nanmax(table.boxes[:, 2:], 0)]
+    if table.drawn is None:
+        x0, y0, x1, y1 = (box + table.font_px * rnd.uniform(0.3, 0.8) * np.array([-1, -1, 1, 1])).clip(0).astype(int)
+        grey = table.grey[y0:y1, x0:x1]
+        return grey, np.array([0, 0, *grey.shape[::-1]])
+    x0, y0, x1, y1 = table.outline().round().astype(int).clip(0).tolist()
+    grey = table.grey[max(y0 - 2, 0) : y1 + 2, max(x0 - 2, 0) : x1 + 2]
+    return grey, np.array([0, 0, *grey.shape[::-1]])
+
+
+def _fitted(table: LabelledTable, font_px: float, room: tuple[float, float], rnd: Random) -> tuple[Pixels, Array]:
+    grey, box = _tight(table, rnd)
+    scale = min(font_px / table.font_px, room[0] / grey.shape[1], room[1] / len(grey))
+    return resize(grey, *(max(1, int(side * scale)) for side in grey.shape[::-1])), box * scale
+
+
+def paste(page: LabelledPage, table: LabelledTable, rnd: Random) -> LabelledPage:
+    """Clear a band of the page that holds no table, and put one there."""
+    grey, boxes = page.grey.copy(), page.regions["tables"]
+    font_px = page.font_px * rnd.uniform(0.75, 1.1)
+    small, box = _fitted(table, font_px, (0.85 * grey.shape[1], 0.5 * len(grey)), rnd)
+    x, y = rnd.randint(0, grey.shape[1] - small.shape[1]), rnd.randint(0, len(grey) - len(small))
+    above, below = (round(page.font_px * rnd.uniform(0.5, 2.5)) for _ in range(2))
+    top, bottom = max(0, y - above), y + len(small) + below
+    taken = np.vstack([boxes, page.unsure])
+    if ((taken[:, 1] < bottom) & (taken[:, 3] > top)).any():
+        return page
+    grey[top:bottom] = 255
+    grey[y : y + len(small), x : x + small.shape[1]] = small
+    return replace(page, grey=grey, regions={"tables": np.vstack([boxes, box + np.array([x, y, x, y])])})
+
+
+def compose(tables: Iterator[LabelledTable], rnd: Random) -> LabelledPage:
+    """Paragraphs, lists, charts and tables, down one or two columns."""
+    width, height = (round(_EM * rnd.uniform(*ems)) for ems in ((52, 75), (75, 95)))
+    if rnd.random() < 0.2:
+        width, height = height, width
+    grey, boxes = np.full((height, width), 255, np.uint8), []
+    margin, columns, share = (
+        round(width * rnd.uniform(0.04, 0.14)),
+        rnd.choice([1, 1, 2]),
+        rnd.choice([0, 0.3, 0.5, 0.6]),
+    )
+    room = (width - 2 * margin - 2 * _EM * (columns - 1)) // columns
+    for left in range(margin, width - margin - room + 1, room + 2 * _EM):
+        y, end = margin, height - margin if rnd.random() < 0.7 else rnd.randint(height // 3, height - margin)
+        while end - y > 5 * _EM:
+            if rnd.random() < share:
+                table = next(tables)
+                block, box = _fitted(table, _EM * rnd.uniform(0.75, 1.05), (room, end - y), rnd)
+                if block.shape[1] < 0.5 * _EM / table.font_px * table.grey.shape[1]:
+                    y += _EM
+                    continue
+                x = left + round((room - block.shape[1]) * rnd.choice([0, 0.5, 0.5]))
+                boxes.append(box + np.array([x, y, x, y]))
+            else:
+                block, x = _filler(room, end - y, rnd), left
+            grey[y : y + len(block), x : x + block.shape[1]] = block
+            y += len(block) + round(_EM * rnd.uniform(0.2, 2.5))
+    return LabelledPage(grey, _EM, {"tables": np.reshape(boxes, (-1, 4))})
+
+
+def _filler(width: int, most_height: int, rnd: Random) -> Pixels:
+    luck = rnd.random()
+    if luck < 0.15 and most_height > 12 * _EM:
+        size = rnd.randint(14 * _EM, width), min(most_height, rnd.randint(12 * _EM, 28 * _EM))
+        return draw_chart(rnd, rnd.choice([_EM, 10]), *size)
+    return (draw_list if luck > 0.85 else draw_prose)(
+        rnd, _EM, width, min(most_height, _EM * rnd.choice([2, 2, 4, 8, 20]))
+    )
+
+
+def alone(table: LabelledTable, on_a_page: bool, rnd: Random) -> LabelledPage:
+    """A crop of one table, or one that has a sheet to itself."""
+    grey, box = _tight(table, rnd)
+    left, top, right, bottom = (
+        round(table.font_px * rnd.uniform(0, 8 if on_a_page else rnd.choice([0, 3]))) for _ in range(4)
+    )
+    if on_a_page:
+        bottom = max(bottom, round((grey.shape[1] + left + right) * rnd.choice([0.72, 1.35])) - top - len(grey))
+    padded = np.pad(grey, ((top, bottom), (left, right)), constant_values=255)
+    return LabelledPage(padded, table.font_px, {"tables": box[None] + np.array([left, top, left, top])})
