@@ -54,11 +54,9 @@ def main(argv: list[str] | None = None) -> None:
     sources = Sources(
         tuple(args.data), tuple(args.canonical), args.corpus, tuple(args.pages), args.words, args.real_share
     )
-    options = {field.name: getattr(args, field.name) for field in fields(Run) if field.name in args} | {
-        "steps": args.steps or recipe.steps,
-        "rate": args.rate or recipe.rate,
-        "held_out": args.held_out and Sources(tuple(args.held_out), real_share=1),
-    }
+    args.steps, args.rate = args.steps or recipe.steps, args.rate or recipe.rate
+    args.held_out = args.held_out and Sources(tuple(args.held_out), real_share=1)
+    options = {field.name: getattr(args, field.name) for field in fields(Run) if field.name in args}
     train(Run(sources=sources, **options))
 
 

@@ -89,7 +89,8 @@ class DatasetWriter:
     def add(self, name: str, grey: Pixels, page: PageLabel, grids: list[TableLabel]) -> None:
         """`name` is the picture's stem. `grids` are those of the page's tables whose cells are known."""
         for index, table in enumerate(grids):
-            record = _crop_record(table, page, grey.shape) | {"page": name, "image": f"images/{name}-{index}.png"}
+            record = _crop_record(table, page, grey.shape)
+            record.update(page=name, image=f"images/{name}-{index}.png")
             x0, y0, x1, y1 = record["crop"]
             _save_png(grey[y0:y1, x0:x1], self._tables / record["image"])
             print(_to_json(record), file=self._table_labels, flush=True)
@@ -125,7 +126,7 @@ def _crop_record(table: TableLabel, page: PageLabel, shape: tuple[int, ...]) -> 
         "cells": [vars(cell) | {"bbox": cell.bbox and moved(cell.bbox)} for cell in table.cells],
         "row_bounds": [y - top for y in table.row_bounds],
         "col_bounds": [x - left for x in table.col_bounds],
-        "lines": page.lines and [moved(line.bbox) for line in page.lines if in_crop(line.bbox)],
+        "lines": [moved(line.bbox) for line in page.lines if in_crop(line.bbox)] if page.lines else None,
     }
 
 

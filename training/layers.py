@@ -17,7 +17,7 @@ class BasicBlock(nn.Module):
     def __init__(self, width: int, dilation: int = 1) -> None:
         super().__init__()
         self.first, self.second = conv_bn(width, width, 3, 1, dilation, dilation), conv_bn(width, width, 3, 1, 1)[:2]
-        nn.init.constant_(self.second[1].weight, 0.3)
+        nn.init.constant_(self.second.get_parameter("1.weight"), 0.3)
 
     def forward(self, x: Tensor) -> Tensor:
         return F.relu(x + self.second(self.first(x)))

@@ -2,7 +2,7 @@
 
 import io
 import time
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import islice
@@ -79,7 +79,7 @@ def train(run: Run) -> None:
         held_out = list(islice(RECIPES[run.model].batches(run.held_out, Random(0), 1), run.held_out_batches))
         if run.start_from and not run.resume:
             print(f"step 0  held out  {_evaluate(network, held_out, run)}", flush=True)
-    totals, began, progress_before = Counter[str](), time.monotonic(), progress
+    totals, began, progress_before = defaultdict[str, Any](float), time.monotonic(), progress
     for step, batch in enumerate(batches, done + 1):
         with _precision(run):
             terms = network.losses(_on_device(batch, run))
@@ -118,7 +118,7 @@ def _on_device(batch: Batch, run: Run) -> Batch:
 
 @torch.no_grad()
 def _evaluate(network: Any, batches: list[Batch], run: Run) -> str:
-    totals = Counter[str]()
+    totals = defaultdict[str, Any](float)
     network.eval()
     for batch in batches:
         batch = _on_device(batch, run)
@@ -129,14 +129,16 @@ def _evaluate(network: Any, batches: list[Batch], run: Run) -> str:
     return _means(totals)
 
 
-def _add(totals: Counter[str], ratios: Mapping[str, tuple[Any, float]]) -> None:
+def _add(totals: dict[str, Any], ratios: Mapping[str, tuple[Any, float]]) -> None:
     for name, (amount, count) in ratios.items():
         totals[name] += amount
         totals[f"/{name}"] += count
 
 
-def _means(totals: Counter[str]) -> str:
-    return "  ".join(f"{name} {total / totals[f'/{name}']:.4f}" for name, total in totals.items() if totals[f"/{name}"])
+def _means(totals: dict[str, Any]) -> str:
+    return "  ".join(
+        f"{name} {total / totals[f'/{name}']:.4f}" for name, total in totals.items() if totals.get(f"/{name}")
+    )
 
 
 def _save(run: Run, network: Any, state: dict[str, Any]) -> None:

@@ -158,7 +158,7 @@ def strips(lines: Iterator[Scene], rnd: Random, multiple: int) -> Iterator[Batch
     """Rows of one width, each filled with lines. "frames" has each line's first frame and its number of frames."""
     while True:
         image, ends = np.zeros((STRIPS * multiple, 1, HEIGHT, STRIP_PX), np.uint8), np.zeros(STRIPS * multiple, int)
-        frames, labels, misfits = [], [], 0
+        frames, labels, misfits = [], list[list[int]](), 0
         while misfits < 3:
             crop = worn_crop(scene := next(lines), rnd)
             width = crop.shape[1] + GAP_PX
