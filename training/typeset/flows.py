@@ -1,0 +1,63 @@
+"""Fills a column with a random run of tables, prose and figures. The engine drops whatever does not fit."""
+
+from collections.abc import Callable
+
+from training.typeset import prose, stationery
+from training.typeset.composer import Composer
+from training.typeset.figures import figure
+from training.typeset.markup import div, row
+from training.typeset.table_html import exhibit
+
+type Genres = dict[str, float]
+_BLOCK_EMS = 7  # a little under the usual height of a block, so that a column is seldom left short
+
+
+def fill(page: Composer, width_ems: float, height_ems: float, genres: Genres, n_tables: int) -> str:
+    """The tables come early enough to be on the page."""
+    dice = page.dice
+    n_blocks = max(1, round(height_ems / _BLOCK_EMS * dice.one(1, 1, 1, dice.uniform(0.3, 1))) - 2 * n_tables)
+    blocks = [filler(page, width_ems) for _ in range(n_blocks)]
+    for _ in range(n_tables):
+        most_rows = max(4, int(height_ems / 1.9 / n_tables))
+        blocks.insert(dice.randint(0, n_blocks // 2), tables(page, genres, dice.count(3, most_rows), width_ems))
+    return "".join(blocks)
+
+
+def tables(page: Composer, genres: Genres, n_rows: int, width_ems: float, side_by_side: float = 0.1) -> str:
+    """One table, or a few in a row, or one beside text or a figure."""
+    dice = page.dice
+    if width_ems < 44 or not dice.chance(side_by_side):
+        return exhibit(page, dice.weighted(genres), n_rows, width_ems)
+    n_panels, gap = 3 if width_ems > 66 and dice.chance(0.4) else 2, dice.skewed(1, 4)
+    width = (width_ems - gap * (n_panels - 1)) / n_panels
+    panels = [exhibit(page, dice.weighted(genres), dice.one(n_rows, dice.count(2, n_rows)), width) for _ in range(n_panels - 1)]
+    last: Callable[[], str] = dice.weighted({
+        lambda: exhibit(page, dice.weighted(genres), n_rows, width): 5, lambda: figure(page, width): 1,
+        lambda: prose.body_text(page): 1, lambda: stationery.details(page): 0.5,
+    })  # fmt: skip
+    panels.insert(dice.randrange(n_panels), last())
+    return row([div(panel, "flex:1") for panel in panels], f"gap:{gap:.1f}em")
+
+
+def filler(page: Composer, width_ems: float) -> str:
+    """A block that is no table."""
+    make: Callable[[], str] = page.dice.weighted({
+        lambda: prose.body_text(page): 10,
+        lambda: prose.heading(page) + prose.body_text(page): 4,
+        lambda: prose.bullets(page): 2.2,
+        lambda: figure(page, width_ems): 1.8,
+        lambda: prose.definitions(page): 0.6,
+        lambda: prose.equation(page): 0.5 * (not page.is_screen),
+        lambda: prose.callout(page): 0.6,
+        lambda: prose.contents_list(page): 0.25,
+        lambda: prose.word_columns(page, width_ems): 0.3,
+        lambda: stationery.parties(page, width_ems): 0.5,
+        lambda: stationery.blanks(page): 0.2,
+        lambda: stationery.cards(page, width_ems): 0.3,
+    })  # fmt: skip
+    return make()
+
+
+def flow(html: str) -> str:
+    """A column that the engine trims to its height."""
+    return div(html, css_class="flow")
