@@ -19,7 +19,10 @@ def main(arguments: list[str] | None = None) -> None:
     parser.add_argument("--words", type=Path, help="a folder of word lists, named like en.txt and zh_Hans.txt")
     parser.add_argument("--seed", type=int, default=Recipe.seed, help="another seed gives other pages")
     parser.add_argument(
-        "--office-share", type=float, default=Recipe.office_share, help="of the pages, drawn by LibreOffice (%(default)s)"
+        "--office-share",
+        type=float,
+        default=Recipe.office_share,
+        help="of the pages, drawn by LibreOffice (%(default)s)",
     )
     options = parser.parse_args(arguments)
     if options.pages < 1 or not 0 <= options.office_share <= 1:

@@ -9,6 +9,7 @@ from training.typeset.wording import Wording
 
 type Writer = Callable[[], str]
 BULLETS = ("•", "•", "•", "-", "–", "▪", "○", "·", "{n}.", "{n})", "({n})", "({a})", "{a})", "{a}.")
+LARGEST_AMOUNT = 3e7
 _NUMERIC = ("quantity", "price", "amount", "debit", "credit", "percent", "measure")
 
 
@@ -23,9 +24,9 @@ class Column:
         return self.kind in _NUMERIC
 
 
-def make_columns(words: Wording, kinds: list[str]) -> list[Column]:
+def make_columns(words: Wording, kinds: list[str], largest_amount: float = LARGEST_AMOUNT) -> list[Column]:
     """The columns of money share one way of writing it."""
-    dice, amount = words.dice, amount_writer(words)
+    dice, amount = words.dice, amount_writer(words, largest_amount)
     columns = []
     for kind in kinds:
         heading = words.term(kind) if dice.chance(0.8) else words.phrase(dice.one(2, 3, 5))
@@ -38,10 +39,10 @@ def list_marker(form: str, index: int) -> str:
     return form.format(n=index + 1, a=chr(ord("a") + index % 26))
 
 
-def amount_writer(words: Wording) -> Writer:
+def amount_writer(words: Wording, most: float = LARGEST_AMOUNT) -> Writer:
     dice = words.dice
-    largest, places = dice.skewed(100, 3e7), dice.one(2, 2, 2, 0)
-    has_sign, is_grouped, losses = dice.chance(0.3), dice.chance(0.88), dice.one(0, 0, 0.1, 0.5)
+    largest, places = dice.skewed(100, most), dice.one(2, 2, 2, 0)
+    has_sign, is_grouped, losses = dice.chance(0.3), dice.chance(0.88), dice.one(0, 0, 0, 0.1, 0.1, 0.4)
     negative = dice.one("-{}", "-{}", "({})", "({})", "−{}", "{}-", "{} DR", *["△{}"] * 5 * words.language.is_cjk)
     positive = {"{} DR": "{} CR", "-{}": dice.one("{}", "{}", "+{}")}.get(negative, "{}") if losses else "{}"
 
@@ -100,7 +101,7 @@ def _figure_writer(words: Wording, kind: str) -> Writer:
     largest = 99 if kind == "percent" else dice.skewed(5, 20_000 if kind != "estimate" else 300)
     places = 0 if kind == "quantity" else dice.one(0, 1, 1, 2, 2, 3 - (kind == "percent"))
     forms = {
-        "quantity": [["{}"]] * 6 + [["{} x"], [f"{{}} {dice.choice(UNITS)}"]],
+        "quantity": [["{}"]] * 12 + [["{} x"], [f"{{}} {dice.choice(UNITS)}"]],
         "percent": [["{}%"], ["{}%"], ["{} %"], ["{}"], ["+{}%", "-{}%"], ["{}%", "({})%"]],
         "measure": [["{}"], ["{}"], ["{}", "{}", "−{}"], ["{}", "-{}"], ["{}", "{}", "{}*", "<{}", "{}**", "≥{}"],
                     [f"{{}} {dice.choice(UNITS)}"], [f"{{}} × 10{power}" for power in "²³⁴⁵⁶"]],

@@ -53,13 +53,13 @@ class Composer:
         """Where a line starts and where it ends."""
         return ("right", "left") if self.words.language.is_right_to_left else ("left", "right")
 
-    def style_dice(self) -> Dice:
-        """Most documents give all their tables one look, so these dice may fall the same way for each."""
-        return Dice(self._house_style or self.dice.getrandbits(32))
+    def style_dice(self, subject: str) -> Dice:
+        """Most documents give all their tables or headings one look, so these dice may fall the same way for each."""
+        return Dice(f"{subject} {self._house_style or self.dice.getrandbits(32)}")
 
     def add_table(self, genre: str, n_rows: int, width_ems: float, ruling: str | None = None) -> int:
         """Returns its index in `tables`."""
-        dice = self.style_dice()
+        dice = self.style_dice("rules")
         usual_ruling = dice.weighted(_RULINGS.get(genre, _OTHER_RULINGS))
         ruling = ruling or ("grid" if self.words.language.is_cjk and self.dice.chance(0.4) else usual_ruling)
         content = choose_content(self.words, self.corpus, genre, n_rows, width_ems, is_boxed=ruling == "grid")

@@ -26,7 +26,7 @@ def choose_content(
     if genre == "real" and corpus:
         content = _from_corpus(words, corpus, n_rows, width_ems)
     else:
-        content = invent(words, dice.one("figures", "mixed") if genre == "real" else genre, n_rows, width_ems)
+        content = invent(words, dice.one("figures", "mixed") if genre == "real" else genre, n_rows, width_ems, is_boxed)
     owners, texts, head = content.owners.copy(), list(content.texts), content.header_rows
     if is_boxed and dice.chance(0.5 if genre == "timetable" else 0.12):
         _merge_at_random(dice, owners[head:])
@@ -49,7 +49,8 @@ def _from_corpus(words: Wording, corpus: Corpus, n_rows: int, width_ems: float) 
     wants_chinese = words.language.code == "zh_Hans"
     for _ in range(10):
         content = corpus.pick(words.dice)
-        if bool(_HAN.search("".join(content.texts))) == wants_chinese and content.owners.min() >= 0:
+        is_chinese = bool(_HAN.search("".join(content.texts)))
+        if is_chinese == wants_chinese and len(content.owners) >= min(n_rows // 2, 25):
             break
     head = content.header_rows
     owners, texts, flags = content.owners[: head + n_rows], list(content.texts), list(content.flags)
@@ -72,7 +73,7 @@ def _translated(words: Wording, text: str) -> str:
     if "," in words.number(0.5, 1):
         text = re.sub(r"(?<=\d)[.,](?=\d)", lambda mark: "," if mark[0] == "." else ".", text)
     text = text.replace("$", words.currency_sign)
-    return _PHRASE.sub(lambda found: words.phrase(found[0].count(" ") + 1, found[0].count(" ")  or 1), text)
+    return _PHRASE.sub(lambda found: words.phrase(found[0].count(" ") + 1, found[0].count(" ") or 1), text)
 
 
 def _mark_roles(owners: Array, head: int, texts: list[str], flags: list[str]) -> None:

@@ -13,7 +13,9 @@ def find_chromium() -> str:
 
 
 def find_libreoffice() -> str:
-    return _find("LibreOffice", "EDGETAB_LIBREOFFICE", ("soffice", "libreoffice"), "libreoffice-writer libreoffice-calc")
+    return _find(
+        "LibreOffice", "EDGETAB_LIBREOFFICE", ("soffice", "libreoffice"), "libreoffice-writer libreoffice-calc"
+    )
 
 
 def _find(engine: str, setting: str, names: tuple[str, ...], packages: str) -> str:

@@ -87,7 +87,9 @@ def _chart(page: Composer, width: float, height: float) -> str:
                 svg += "".join(_rect(x + dice.gauss(0, 0.6), y + dice.gauss(0, 0.5), 0.3, 0.3, grey) for _ in range(6))
             elif kind == "heat" and not series:
                 tall = (bottom - top) / n_ticks
-                svg += "".join(_rect(x - pitch / 2, top + n * tall, pitch, tall, dice.randrange(256)) for n in range(n_ticks))
+                svg += "".join(
+                    _rect(x - pitch / 2, top + n * tall, pitch, tall, dice.randrange(256)) for n in range(n_ticks)
+                )
     return svg
 
 
@@ -96,7 +98,9 @@ def _pie(page: Composer, width: float, height: float) -> str:
     cuts, svg = [0, *sorted(dice.uniform(0, math.tau) for _ in range(dice.randint(2, 4))), math.tau], ""
     for n, (start, end) in enumerate(pairwise(cuts)):
         angles = (start + (end - start) * step / 30 for step in range(31))
-        rim = " ".join(f"{width / 4 + radius * math.cos(a):.2f},{height / 2 + radius * math.sin(a):.2f}" for a in angles)
+        rim = " ".join(
+            f"{width / 4 + radius * math.cos(a):.2f},{height / 2 + radius * math.sin(a):.2f}" for a in angles
+        )
         svg += f'<polygon points="{width / 4},{height / 2} {rim}" fill="{colour(30 + 45 * n)}" stroke="white"/>'
         svg += _rect(width / 2 + 0.6, 1.1 + 1.5 * n, 0.8, 0.8, 30 + 45 * n)
         legend = f"{page.words.word()[: int(width / 2 - 6)]} {(end - start) / math.tau:.0%}"
@@ -107,15 +111,21 @@ def _pie(page: Composer, width: float, height: float) -> str:
 def _diagram(page: Composer, width: float, height: float) -> str:
     """Boxes in rows and columns, joined by lines."""
     dice, n_cols, n_rows = page.dice, max(1, int(width / 12)), max(2, int(height / 5))
-    nodes = [((col + 0.5) * width / n_cols, (row + 0.5) * height / n_rows) for row in range(n_rows) for col in range(n_cols)]
+    nodes = [
+        ((col + 0.5) * width / n_cols, (row + 0.5) * height / n_rows) for row in range(n_rows) for col in range(n_cols)
+    ]
     nodes = [node for n, node in enumerate(nodes) if n < 2 or dice.chance(0.75)]
     svg = "".join(_line([start, (start[0], end[1]), end], 0) for start, end in pairwise(nodes))
     fill, outline = dice.one(255, 238, 204), f'stroke="black" rx="{dice.one(0, 0, 0.6)}"'
-    return svg + "".join(_rect(x - 5, y - 1.4, 10, 2.8, fill, outline) + _label(page.words.word()[:11], x, y) for x, y in nodes)
+    return svg + "".join(
+        _rect(x - 5, y - 1.4, 10, 2.8, fill, outline) + _label(page.words.word()[:11], x, y) for x, y in nodes
+    )
 
 
 def _picture(page: Composer, width: float, height: float) -> str:
-    return _rect(0, 0, width, height, page.dice.randrange(220)) + "".join(_blob(page, width, height, 0.5) for _ in range(25))
+    return _rect(0, 0, width, height, page.dice.randrange(220)) + "".join(
+        _blob(page, width, height, 0.5) for _ in range(25)
+    )
 
 
 def _blob(page: Composer, width: float, height: float, opacity: float) -> str:

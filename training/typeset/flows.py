@@ -9,7 +9,7 @@ from training.typeset.markup import div, row
 from training.typeset.table_html import exhibit
 
 type Genres = dict[str, float]
-_BLOCK_EMS = 7  # a little under the usual height of a block, so that a column is seldom left short
+_BLOCK_EMS = 5.5  # a little under the usual height of a block, so that a column is seldom left short
 
 
 def fill(page: Composer, width_ems: float, height_ems: float, genres: Genres, n_tables: int) -> str:
@@ -19,7 +19,10 @@ def fill(page: Composer, width_ems: float, height_ems: float, genres: Genres, n_
     blocks = [filler(page, width_ems) for _ in range(n_blocks)]
     for _ in range(n_tables):
         most_rows = max(4, int(height_ems / 1.9 / n_tables))
-        blocks.insert(dice.randint(0, n_blocks // 2), tables(page, genres, dice.count(3, most_rows), width_ems))
+        blocks.insert(
+            dice.randint(0, n_blocks * 2 // 5),
+            tables(page, genres, dice.one(dice.count, dice.randint)(3, most_rows), width_ems),
+        )
     return "".join(blocks)
 
 
@@ -30,7 +33,10 @@ def tables(page: Composer, genres: Genres, n_rows: int, width_ems: float, side_b
         return exhibit(page, dice.weighted(genres), n_rows, width_ems)
     n_panels, gap = 3 if width_ems > 66 and dice.chance(0.4) else 2, dice.skewed(1, 4)
     width = (width_ems - gap * (n_panels - 1)) / n_panels
-    panels = [exhibit(page, dice.weighted(genres), dice.one(n_rows, dice.count(2, n_rows)), width) for _ in range(n_panels - 1)]
+    panels = [
+        exhibit(page, dice.weighted(genres), dice.one(n_rows, dice.count(2, n_rows)), width)
+        for _ in range(n_panels - 1)
+    ]
     last: Callable[[], str] = dice.weighted({
         lambda: exhibit(page, dice.weighted(genres), n_rows, width): 5, lambda: figure(page, width): 1,
         lambda: prose.body_text(page): 1, lambda: stationery.details(page): 0.5,

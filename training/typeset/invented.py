@@ -5,7 +5,7 @@ s(ection), t(otal), h(eading in the body), d(etail lines in smaller type) and p(
 """
 
 from training.render.content import Content, from_rows
-from training.typeset.columns import Column, cell_writer, make_columns
+from training.typeset.columns import LARGEST_AMOUNT, Column, cell_writer, make_columns
 from training.typeset.fitting import narrowest_ems
 from training.typeset.vocabulary import UNITS
 from training.typeset.wording import Wording
@@ -26,21 +26,25 @@ _RECIPES = {
     f"amount|quantity:70 {_ANY}:40",
     "mixed": f"index:25 label|description|country|name {_ANY} {_ANY}:80 {_ANY}:60 {_ANY}:40 {_ANY}:30 {_ANY}:20",
 }
+_LARGEST_AMOUNTS = {"receipt": 2e3, "invoice": 2e5, "statement": 5e5}
 
 
-def invent(words: Wording, genre: str, n_rows: int, width_ems: float) -> Content:
+def invent(words: Wording, genre: str, n_rows: int, width_ems: float, is_boxed: bool) -> Content:
     """`genre` is a key of `_RECIPES`, or "figures", "timetable", "form" or "fields". `n_rows` is approximate."""
     if genre in ("timetable", "form", "fields"):
         return {"timetable": _timetable, "form": _form, "fields": _fields}[genre](words, n_rows, width_ems)
     dice = words.dice
-    columns = _figure_columns(words) if genre == "figures" else make_columns(words, _kinds(words, _RECIPES[genre]))
+    if genre == "figures":
+        columns = _figure_columns(words)
+    else:
+        columns = make_columns(words, _kinds(words, _RECIPES[genre]), _LARGEST_AMOUNTS.get(genre, LARGEST_AMOUNT))
     texts = [[column.write() for _ in range(n_rows)] for column in columns]
     while len(columns) > 2 and sum(map(narrowest_ems, texts)) > width_ems:
         widest = max(range(1, len(columns) - 1), key=lambda col: (columns[col].kind != "description", dice.random()))
         del columns[widest], texts[widest]
     rows = _body(words, genre, columns, texts)
-    if genre not in ("invoice", "receipt") and len(columns) > 2 and dice.chance(0.14):
-        _span_rows(words, rows)
+    if genre not in ("invoice", "receipt", "statement") and len(columns) > 2 and dice.chance(0.16):
+        _span_rows(words, rows, is_boxed)
     elif genre != "receipt" and n_rows > 4 and dice.chance(0.45 if genre == "figures" else 0.15):
         rows = _with_sections(words, rows, columns)
     if columns[-1].is_numeric and dice.chance({"invoice": 0.85, "receipt": 0.9, "datasheet": 0}.get(genre, 0.35)):
@@ -123,9 +127,10 @@ def _grouped(words: Wording, head: list[Row]) -> list[Row]:
     return [upper, lower, *head[1:]] if lower else head
 
 
-def _span_rows(words: Wording, rows: list[Row]) -> None:
+def _span_rows(words: Wording, rows: list[Row], is_boxed: bool) -> None:
     dice, start = words.dice, 0
-    cols = [len(rows[0]) - 1] * dice.chance(0.25) + [1] * (len(rows[0]) > 4 and dice.chance(0.25)) + [0]
+    others = [len(rows[0]) - 1, 1] if is_boxed and len(rows[0]) > 3 else []
+    cols = [*(col for col in others if dice.chance(0.3)), 0]
     while start < len(rows):
         size = min(dice.randint(1, 5), len(rows) - start)
         for col in cols:
@@ -190,7 +195,10 @@ def _fields(words: Wording, n_rows: int, width_ems: float) -> Content:
         row: Row = []
         for _ in range(pairs):
             value = write_long() if pairs == 1 and dice.chance(long_values) else _field_value(words)
-            row += [(dice.one(words.term("field"), words.phrase(4)), 1, 1, "h"), (value * dice.chance(filled), 1, 1, "")]
+            row += [
+                (dice.one(words.term("field"), words.phrase(4)), 1, 1, "h"),
+                (value * dice.chance(filled), 1, 1, ""),
+            ]
         rows.append(row)
     return from_rows(rows, 0)
 

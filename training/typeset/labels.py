@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
+import cv2
 import numpy as np
 
 from edgetab.arrays import Array, Box, Pixels
@@ -63,7 +64,7 @@ def label_sheet(sheet: Sheet, publisher: str) -> tuple[PageLabel, list[TableLabe
     page = PageLabel(
         publisher, "engine", _usual_font_px(lines), [grid.bbox for grid in grids], unsure,
         captions=text_boxes("caption"), notes=text_boxes("note"), prose=text_boxes("prose"),
-        figures=[_clipped(part.box, sheet.grey.shape) for part in parts if part.name == "figure"],
+        figures=[box for part in parts if part.name == "figure" and (box := _around_ink(sheet.grey, part.box))],
         lines=lines, kind=sheet.kind, language=sheet.language.code,
     )  # fmt: skip
     return page, grids
@@ -75,10 +76,18 @@ def _clipped(box: Box, shape: tuple[int, ...]) -> Box:
 
 
 def _usual_font_px(lines: list[TextLine]) -> float:
-    widths = Counter[float]()
+    lengths = Counter[float]()
     for line in lines:
-        widths[line.font_px] += round(line.bbox[2] - line.bbox[0])
-    return max(widths, key=widths.__getitem__, default=0)
+        lengths[line.font_px] += len(line.text or " ")
+    return max(lengths, key=lengths.__getitem__, default=0)
+
+
+def _around_ink(grey: Pixels, box: Box) -> Box | None:
+    """A figure's frame lies just outside its box, and a diagram may fill little of it."""
+    left, top, right, bottom = map(round, _clipped((box[0] - 3, box[1] - 3, box[2] + 3, box[3] + 3), grey.shape))
+    patch = grey[top:bottom, left:right]
+    x, y, width, height = cv2.boundingRect((patch != patch[0, 0]).astype(np.uint8))
+    return (left + x, top + y, left + x + width, top + y + height) if width else None
 
 
 def _visible_parts(sheet: Sheet) -> list[Part]:
@@ -94,7 +103,11 @@ def _visible_parts(sheet: Sheet) -> list[Part]:
             x0, y0, x1, y1 = box = _clipped(line.bbox, sheet.grey.shape)
             is_spoilt = next(is_overprinted) or not has_glyphs(line.text or "", sheet.language)
             is_cut = max(abs(a - b) for a, b in zip(box, line.bbox, strict=True)) > _SLACK_EMS * line.font_px / 2
-            if x1 > x0 and y1 > y0 and np.ptp(sheet.grey[int(y0) : int(y1) + 1, int(x0) : int(x1) + 1]) > _LEAST_CONTRAST:
+            if (
+                x1 > x0
+                and y1 > y0
+                and np.ptp(sheet.grey[int(y0) : int(y1) + 1, int(x0) : int(x1) + 1]) > _LEAST_CONTRAST
+            ):
                 lines.append(replace(line, bbox=box, text=None) if is_spoilt or is_cut else line)
         x0, y0, x1, y1 = _clipped(part.box, sheet.grey.shape)
         if lines or (x1 > x0 and y1 > y0):

@@ -51,7 +51,14 @@ def _print(document: Document) -> bytes:
         folder = Path(name)
         source, profile = (folder / "pages").with_suffix(_SUFFIXES[document.kind]), (folder / "profile").as_uri()
         source.write_text(document.xml(), encoding="utf-8")
-        command = [find_libreoffice(), f"-env:UserInstallation={profile}", "--headless", "--convert-to", "pdf", source.name]
+        command = [
+            find_libreoffice(),
+            f"-env:UserInstallation={profile}",
+            "--headless",
+            "--convert-to",
+            "pdf",
+            source.name,
+        ]
         environment = {**os.environ, **write_fontconfig(folder)}
         result = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True, check=False)
         if not (pdf := source.with_suffix(".pdf")).exists():

@@ -34,13 +34,17 @@
     return tables.length > 0 && rectOf(block).bottom <= limit + 1;
   }
 
+  // A block that does not fit makes way for those after it. A broken table ends the column.
   function fitHeight(flow) {
     const limit = rectOf(flow).bottom;
-    const blocks = [...flow.children];
-    const first = blocks.findIndex((block) => rectOf(block).bottom > limit + 1);
-    if (first < 0) return;
-    for (const block of blocks.slice(first + 1)) block.remove();
-    if (!breakTables(blocks[first], limit)) blocks[first].remove();
+    let isFull = false;
+    for (const block of [...flow.children]) {
+      if (isFull) block.remove();
+      else if (rectOf(block).bottom > limit + 1) {
+        isFull = breakTables(block, limit);
+        if (!isFull) block.remove();
+      }
+    }
   }
 
   function fontOf(element) {

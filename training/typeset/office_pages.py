@@ -32,7 +32,9 @@ def compose_office_page(words: Wording, corpus: Corpus | None, kind: str) -> Off
             blocks.append(Paragraph(caption, "caption", is_bold=dice.chance(0.6), space_after_ems=0.4))
         room = width - _HEADINGS_EMS * (kind == "calc")
         ruling = "grid" if shows_headings or dice.chance(0.7) else None
-        index = page.add_table(dice.weighted(_GENRES[kind]), dice.count(3, 35 if kind == "calc" else 16), 0.8 * room, ruling)
+        index = page.add_table(
+            dice.weighted(_GENRES[kind]), dice.count(3, 35 if kind == "calc" else 16), 0.8 * room, ruling
+        )
         blocks.append(PlacedTable(index, _column_widths(page, index, room)))
         if kind == "writer":
             note = f"{words.term('note')}: {words.sentence()}" * dice.chance(0.25)
@@ -45,7 +47,9 @@ def _text(words: Wording) -> list[Paragraph]:
     dice, bullet = words.dice, words.dice.choice(BULLETS)
     heading = [Paragraph(words.phrase(6), size_ems=dice.one(1, 1.2, 1.4), is_bold=True, space_after_ems=0.5)]
     align = dice.one("left", "justify")
-    prose = [Paragraph(words.paragraph(4), "prose", align=align, space_after_ems=0.7) for _ in range(dice.randint(0, 2))]
+    prose = [
+        Paragraph(words.paragraph(4), "prose", align=align, space_after_ems=0.7) for _ in range(dice.randint(0, 2))
+    ]
     items = [Paragraph(f"{list_marker(bullet, n)}\t{words.sentence()}", "prose", space_after_ems=0.3) for n in range(3)]
     return heading * dice.chance(0.6) + prose + items * dice.chance(0.2)
 
@@ -53,7 +57,9 @@ def _text(words: Wording) -> list[Paragraph]:
 def _column_widths(page: Composer, index: int, room_ems: float) -> list[float]:
     """Each column gets what it needs, and those that would wrap share the rest."""
     columns = page.tables[index].column_texts()
-    least, most = (1.15 * np.array([measure(texts) for texts in columns]) + 1 for measure in (narrowest_ems, widest_ems))
+    least, most = (
+        1.15 * np.array([measure(texts) for texts in columns]) + 1 for measure in (narrowest_ems, widest_ems)
+    )
     wanted = np.sqrt((most - least).clip(0)) + 1
     spare = (room_ems if page.dice.chance(0.7) else min(room_ems, most.sum() + 8)) - least.sum()
     return (least + spare * wanted / wanted.sum() if spare > 0 else least * room_ems / least.sum()).tolist()

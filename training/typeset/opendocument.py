@@ -144,7 +144,9 @@ class Document:
             for side, ems in (("left", across), ("right", across), ("top", down), ("bottom", down)):
                 properties += f'fo:padding-{side}="{self._pt(min(ems, 0.5))}" '
             for side, rule in table.borders(cell).items():
-                properties += f'fo:border-{side}="{rule.width * _HAIRLINE_PT:.2f}pt {rule.pattern} {colour(rule.grey)}" '
+                properties += (
+                    f'fo:border-{side}="{rule.width * _HAIRLINE_PT:.2f}pt {rule.pattern} {colour(rule.grey)}" '
+                )
             paragraphs = [
                 Paragraph(text, name, is_bold=cell.is_bold, align=cell.align, ink=cell.ink)
                 for text in cell.text.split("\n")

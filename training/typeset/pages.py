@@ -48,14 +48,19 @@ def compose_web_page(words: Wording, corpus: Corpus | None, kind: str) -> WebPag
     families = pick_stack(dice, language, use)
     heading_families = pick_stack(dice, language) if use == "print" and dice.chance(0.3) else families
     page = Composer(words, corpus, font_px, families, heading_families, is_screen, 1 + (font_px > 21))
-    across, down = (0, 0) if is_screen else (dice.uniform(0.03, 0.11) * width, dice.uniform(1.5, 5.5))
+    across, down = (
+        (0, 0)
+        if is_screen
+        else (dice.uniform(0.03, 0.11) * width, dice.uniform(1.5, 2.5 if medium == "slide" else 5.5))
+    )
     html = KINDS[kind].compose(page, width - 2 * across, height - 2 * down)
     line_height = dice.uniform(1.15, 1.5) + 0.2 * (language.needs_shaping or language.is_cjk)
     style = [
         f"font-size:{font_px}px;line-height:{line_height:.2f};{font_family(families)}",
         f"padding:{down:.1f}em {across:.1f}em",
         f"{'max-height' if medium == 'roll' else 'height'}:100vh",
-        f"direction:rtl;text-align:right" * language.is_right_to_left,
+        "direction:rtl;text-align:right" * language.is_right_to_left,
+        "font-weight:300" * dice.chance(0.08),
         # Printed and scanned letters are not fitted to the pixels, as a screen's may be.
         "text-rendering:geometricPrecision" * dice.chance(0.4 if is_screen else 0.9),
     ]

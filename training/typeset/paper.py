@@ -16,7 +16,7 @@ def report(page: Composer, width: float, height: float) -> str:
 
 
 def office(page: Composer, width: float, height: float) -> str:
-    return _with_running_lines(page, flow(fill(page, width, height / 2, _OFFICE_GENRES, page.dice.one(1, 1, 2, 3))))
+    return _with_running_lines(page, flow(fill(page, width, height * 0.7, _OFFICE_GENRES, page.dice.one(1, 1, 2, 3))))
 
 
 def article(page: Composer, width: float, height: float, has_tables: bool = True) -> str:
@@ -43,7 +43,9 @@ def no_table(page: Composer, width: float, height: float) -> str:
             html += "".join(filler(page, width) for _ in range(dice.randint(1, 4))) + stationery.signatures(page)
             return flow(html) + stationery.small_print(page)
         case "form":
-            html = "".join(prose.heading(page) + dice.one(stationery.blanks, stationery.details)(page) for _ in range(5))
+            html = "".join(
+                prose.heading(page) + dice.one(stationery.blanks, stationery.details)(page) for _ in range(5)
+            )
         case "figures":
             html = "".join(row([div(figure(page, width / 2 - 1), "flex:1") for _ in "ab"], "gap:2em") for _ in "abc")
         case _:
@@ -55,7 +57,7 @@ def invoice(page: Composer, width: float, height: float) -> str:
     dice = page.dice
     html = _opening(page, "invoice", width)
     html += exhibit(page, "mixed", 1, width, ruling="grid", captioned=0) if dice.chance(0.12) else ""
-    html += exhibit(page, "invoice", dice.count(1, 18), width, captioned=0.03)
+    html += exhibit(page, "invoice", dice.one(dice.count(1, 24), dice.randint(3, 10)), width, captioned=0.03)
     html += exhibit(page, "figures", dice.count(1, 3), width / 2, captioned=0.2) if dice.chance(0.08) else ""
     return flow(html + _closing(page, width)) + _foot(page)
 
@@ -64,14 +66,18 @@ def statement(page: Composer, width: float, height: float) -> str:
     dice = page.dice
     html = _opening(page, "statement", width) if dice.chance(0.8) else prose.running_line(page, "bottom")
     html += tables(page, {"figures": 1, "fields": 1}, dice.randint(2, 4), width, 0.5) if dice.chance(0.2) else ""
-    html += exhibit(page, "statement", dice.count(6, int(height / 1.5)), width, captioned=0.15)
+    html += exhibit(page, "statement", dice.randint(5, int(height / 1.7)), width, captioned=0.15)
     return flow(html + _closing(page, width)) + _foot(page)
 
 
 def ledger(page: Composer, width: float, height: float) -> str:
     """Filled by one table, which the page may cut."""
     dice = page.dice
-    html = prose.heading(page) + stationery.details(page, dice.randint(1, 3)) * dice.chance(0.4) if dice.chance(0.6) else ""
+    html = (
+        prose.heading(page) + stationery.details(page, dice.randint(1, 3)) * dice.chance(0.4)
+        if dice.chance(0.6)
+        else ""
+    )
     genre = dice.weighted({"ledger": 5, "real": 3, "figures": 2, "listing": 1, "statement": 1})
     html += exhibit(page, genre, int(height / dice.uniform(1.3, 2.4)), width, captioned=0.2)
     return _with_running_lines(page, flow(html))
@@ -81,7 +87,9 @@ def form(page: Composer, width: float, height: float) -> str:
     dice, genres = page.dice, {"form": 4.0, "checklist": 3.0, "fields": 2.0}
     html = stationery.letterhead(page) if dice.chance(0.4) else prose.heading(page, size_ems=1.6)
     for _ in range(dice.randint(1, 4)):
-        html += dice.one(prose.heading(page), prose.heading(page), prose.body_text(page, 2), stationery.blanks(page), "")
+        html += dice.one(
+            prose.heading(page), prose.heading(page), prose.body_text(page, 2), stationery.blanks(page), ""
+        )
         html += exhibit(page, dice.weighted(genres), dice.count(3, 14), width, captioned=0.1)
     return _with_running_lines(page, flow(html + stationery.signatures(page)))
 
@@ -91,8 +99,10 @@ def panels(page: Composer, width: float, height: float) -> str:
     dice = page.dice
     genres = dice.one({"datasheet": 4.0, "fields": 1.0}, {"figures": 2.0, "real": 2.0, "mixed": 1.0}, REPORT_GENRES)
     html, side_by_side, has_headings = prose.heading(page, size_ems=1.6), dice.one(0, 0.5, 1), dice.chance(0.5)
-    for _ in range(dice.randint(2, 5)):
-        html += (prose.heading(page) if has_headings else "") + tables(page, genres, dice.count(2, 10), width, side_by_side)
+    for _ in range(dice.randint(3, 7)):
+        html += (prose.heading(page) if has_headings else "") + tables(
+            page, genres, dice.count(2, 10), width, side_by_side
+        )
     return _with_running_lines(page, flow(html))
 
 
@@ -134,7 +144,12 @@ def _opening(page: Composer, kind: str, width: float) -> str:
 
 
 def _closing(page: Composer, width: float) -> str:
-    blocks = [prose.body_text(page, 2), stationery.parties(page, width), stationery.signatures(page), prose.callout(page)]
+    blocks = [
+        prose.body_text(page, 2),
+        stationery.parties(page, width),
+        stationery.signatures(page),
+        prose.callout(page),
+    ]
     return "".join(page.dice.sample(blocks, page.dice.randint(0, 2)))
 
 

@@ -10,7 +10,7 @@ def spaced(page: Composer, html: str, style: str = "", part: str | None = None) 
 
 
 def heading(page: Composer, text: str | None = None, size_ems: float | None = None) -> str:
-    dice, look = page.dice, page.style_dice()
+    dice, look = page.dice, page.style_dice("heading")
     number = look.one("", "", "{}. ", "3.{} ").format(dice.randint(1, 9))
     text = text or number + page.words.phrase(6)
     style = f"{font_family(page.heading_families)};font-size:{size_ems or look.one(1, 1.1, 1.25, 1.5):.2f}em;"
@@ -73,7 +73,9 @@ def word_columns(page: Composer, width_ems: float) -> str:
 
 def callout(page: Composer) -> str:
     """Text in a box, which is no table of one cell."""
-    frame = page.dice.one("border:1px solid", "background:#eee", "border-inline-start:4px solid #777", "border:2px solid")
+    frame = page.dice.one(
+        "border:1px solid", "background:#eee", "border-inline-start:4px solid #777", "border:2px solid"
+    )
     title = div(f"<b>{inline(page.words.phrase(4))}</b>") * page.dice.chance(0.6)
     return spaced(page, title + div(inline(page.words.paragraph(4)), part="prose"), f"{frame};padding:.7em")
 

@@ -38,7 +38,9 @@ def admin_screen(page: Composer, width: float, height: float) -> str:
     if dice.chance(0.2):
         html += "".join(tables(page, {"listing": 1, "figures": 1}, dice.randint(3, 7), inner, 0.7) for _ in range(2))
     else:
-        table = exhibit(page, dice.one("listing", "listing", "statement", "mixed"), dice.count(4, 25), inner, captioned=0)
+        table = exhibit(
+            page, dice.one("listing", "listing", "statement", "mixed"), dice.count(4, 25), inner, captioned=0
+        )
         html += div(table + _buttons(page), dice.one("", "border:1px solid #ccc;border-radius:.5em;padding:1em"))
     return _browser_bar(page) + _menu_bar(page) + row([sidebar, div(html, "flex:1;padding:1em 1.4em")])
 
@@ -46,7 +48,7 @@ def admin_screen(page: Composer, width: float, height: float) -> str:
 def spreadsheet(page: Composer, width: float, height: float) -> str:
     """The table lies among empty cells, under letters and beside numbers that are no part of it."""
     dice, words = page.dice, page.words
-    genre, n_rows = dice.one("real", "ledger", "figures", "listing", "mixed"), dice.count(4, int(height / 1.4))
+    genre, n_rows = dice.one("real", "ledger", "figures", "listing", "mixed"), dice.randint(4, int(height / 1.4))
     index = page.add_table(genre, n_rows, width * 0.7, dice.one("grid", "none", "none", "head"))
     gridline, table = Rule(1, "solid", dice.choice(_GRIDLINE_GREYS)), page.tables[index]
     row_rules, col_rules = table.row_rules.copy(), table.col_rules.copy()
@@ -67,12 +69,19 @@ def spreadsheet(page: Composer, width: float, height: float) -> str:
     titles = [f"<td colspan={margin + n_cols}>{div(f'<b>{inline(words.phrase(3))}</b>', part='caption')}</td>"]
     above = [title + empty(spare_cols, "top", "left") for title in titles * dice.chance(0.35)]
     above += [empty(margin + n_cols + spare_cols, "top", "left")] * dice.one(0, 0, 1, 2)
-    body = [empty(margin, "top") + cells + empty(spare_cols, "top", "right") for cells in TableMarkup(page, index, True).rows()]
+    body = [
+        empty(margin, "top") + cells + empty(spare_cols, "top", "right")
+        for cells in TableMarkup(page, index, True).rows()
+    ]
     below = [empty(margin + n_cols + spare_cols, "bottom", "right")] * max(0, int(height / 1.3) - len(body))
-    heading = f'<td style="background:{dice.one("#eee", "#ddd")};border:{line};text-align:center;min-width:2.5em">{{}}</td>'
+    heading = (
+        f'<td style="background:{dice.one("#eee", "#ddd")};border:{line};text-align:center;min-width:2.5em">{{}}</td>'
+    )
     letters = "".join(map(heading.format, ["", *(ascii_uppercase * 2)[: margin + n_cols + spare_cols]]))
     rows = [letters, *(heading.format(n) + cells for n, cells in enumerate(above + body + below, 1))]
-    grid = f'<table style="white-space:nowrap;line-height:1.25">{"".join(f"<tr>{cells}</tr>" for cells in rows)}</table>'
+    grid = (
+        f'<table style="white-space:nowrap;line-height:1.25">{"".join(f"<tr>{cells}</tr>" for cells in rows)}</table>'
+    )
     formula = row([div("B2", f"width:6em;border:{line}"), div("<i>fx</i>"), div("=SUM(B2:B9)", f"flex:1;border:{line}")],
                   "gap:.6em;padding:.3em")  # fmt: skip
     toolbars = _menu_bar(page) + div(_buttons(page), "background:#eee;padding:.4em") + formula
@@ -85,13 +94,17 @@ def _bar_colours(page: Composer) -> str:
 
 
 def _browser_bar(page: Composer) -> str:
-    address = div(f"example.com/{page.words.code_writer()().lower()}", "background:#fff;border-radius:1em;padding:.2em 1em")
+    address = div(
+        f"example.com/{page.words.code_writer()().lower()}", "background:#fff;border-radius:1em;padding:.2em 1em"
+    )
     return div(address, "background:#ddd;padding:.4em 6em") * page.dice.chance(0.3)
 
 
 def _menu_bar(page: Composer) -> str:
     dice = page.dice
-    items = [logo(page)] * dice.chance(0.25) + [div(inline(page.words.term("action"))) for _ in range(dice.randint(3, 7))]
+    items = [logo(page)] * dice.chance(0.25) + [
+        div(inline(page.words.term("action"))) for _ in range(dice.randint(3, 7))
+    ]
     style = f"gap:{dice.uniform(1, 3):.1f}em;padding:{dice.uniform(0.3, 1):.1f}em 1em;align-items:center;"
     return row(items, style + _bar_colours(page)) * dice.chance(0.8)
 

@@ -30,7 +30,7 @@ def address(page: Composer) -> str:
 
 def details(page: Composer, n_pairs: int | None = None) -> str:
     """Labels and their values, with no rules between them."""
-    dice, words, look = page.dice, page.words, page.style_dice()
+    dice, words, look = page.dice, page.words, page.style_dice("details")
     colon, weight, is_aligned = look.one(":", ":", ""), look.one(400, 700), look.chance(0.75)
     label_side, value_side = (page.sides[look.chance(0.2)] for _ in range(2))
     html = ""
@@ -50,7 +50,9 @@ def parties(page: Composer, width_ems: float) -> str:
     makers = page.dice.one([address, details], [address, details], [details, details], [details], [address],
                            [address, address, details], [details, address])  # fmt: skip
     blocks = [div(make(page)) for make in makers[: max(1, int(width_ems / 17))]]
-    return spaced(page, row(blocks, f"justify-content:{page.dice.one('space-between', 'space-between', 'start')};gap:3em"))
+    return spaced(
+        page, row(blocks, f"justify-content:{page.dice.one('space-between', 'space-between', 'start')};gap:3em")
+    )
 
 
 def blanks(page: Composer) -> str:
@@ -82,7 +84,9 @@ def small_print(page: Composer) -> str:
         *("\n".join(f"{words.term('field')}: {account()}" for _ in range(3)) for _ in range(2)),
     ]
     style = f"justify-content:space-between;gap:1.5em;font-size:{max(0.75, 9 / page.font_px):.2f}em;padding-top:.5em;"
-    return row([div(lines(text)) for text in columns[: dice.randint(2, 4)]], style + dice.one("", "border-top:1px solid"))
+    return row(
+        [div(lines(text)) for text in columns[: dice.randint(2, 4)]], style + dice.one("", "border-top:1px solid")
+    )
 
 
 def cards(page: Composer, width_ems: float) -> str:

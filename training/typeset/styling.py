@@ -11,6 +11,7 @@ from training.typeset.chance import Dice
 
 WHITE = 255
 _TINTS = (238, 238, 238, 221, 221, 204, 187)  # multiples of 17, which the saved pictures keep apart
+_UNFILLED_SHARES = {"none": 0.85, "booktabs": 0.8, "accounts": 0.7, "head": 0.5, "grid": 0.2, "columns": 0.2}
 _DARK_FILLS = (0, 34, 51, 68, 85, 102, 119)
 
 
@@ -82,7 +83,7 @@ def style_table(dice: Dice, content: Content, ruling: str, right_to_left: bool =
 
 
 def _style_cells(dice: Dice, content: Content, ruling: str) -> list[StyledCell]:
-    head, is_plain = content.header_rows, ruling in ("none", "booktabs", "accounts") and dice.chance(0.75)
+    head, is_plain = content.header_rows, dice.chance(_UNFILLED_SHARES.get(ruling, 0))
 
     def tint(probability: float) -> int:
         return dice.choice(_TINTS) if not is_plain and dice.chance(probability) else WHITE
@@ -172,7 +173,9 @@ def _rule_kinds(dice: Dice, ruling: str, cells: list[StyledCell]) -> Array:
     fills = {cell.fill for cell in cells}
     grey = WHITE if WHITE not in fills and dice.chance(0.7) else 136 if grey in fills - {0} else grey
     thin = Rule(2 if dice.chance(0.07) else 1, dice.weighted({"solid": 22, "dashed": 1.6, "dotted": 1.4}), grey)
-    strong = dice.weighted({thin: 4, Rule(1, "solid", 0): 3, Rule(2, "solid", min(grey, 102)): 3, Rule(3, "double", 0): 0.5})
+    strong = dice.weighted(
+        {thin: 4, Rule(1, "solid", 0): 3, Rule(2, "solid", min(grey, 102)): 3, Rule(3, "double", 0): 0.5}
+    )
     inset = Rule(1, "solid", min(grey, 68), dice.chance(0.7))
     return np.fromiter([None, thin, strong, inset, dice.one(Rule(3, "double", 0), inset, Rule(2, "solid", 0))], object)
 

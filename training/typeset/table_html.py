@@ -9,7 +9,7 @@ from training.typeset.markup import colour, div, font_family, inline, lines, par
 from training.typeset.styling import WHITE, Rule, StyledCell, StyledTable
 from training.typeset.typefaces import pick_stack
 
-_LEADING_CURRENCY = re.compile(r"([$£€¥₹]) ?(?=[\d(])")
+_LEADING_CURRENCY = re.compile(r"([$£€¥₹]) ?(?=[\d(—–])")
 
 
 class TableMarkup:
@@ -17,12 +17,12 @@ class TableMarkup:
 
     def __init__(self, page: Composer, index: int, is_plain: bool = False) -> None:
         self._page, self._index, self.table = page, index, page.tables[index]
-        dice, table = page.style_dice(), self.table
+        dice, table = page.style_dice("cells"), self.table
         self._is_open = is_open = not table.col_rules[:, 1:-1].any()
         may_vary = not is_plain and not page.words.language.is_right_to_left
         self._has_leaders = may_vary and is_open and not page.is_screen and dice.chance(0.07)
         self._parts_currency = may_vary and dice.chance(0.35)
-        self._turns_headings = may_vary and not is_open and not page.words.language.is_cjk and dice.chance(0.04)
+        self._turns_headings = may_vary and not is_open and table.shape[1] > 5 and dice.chance(0.06)
         self._pill = dice.one("border:1px solid #888", "background:#ddd", "background:#555;color:#fff", "")
         self._has_pills = page.is_screen and not is_plain
         self._draws_boxes = dice.chance(0.9 if page.is_screen else 0.2)
@@ -76,13 +76,15 @@ class TableMarkup:
             style = self._detail_style if "d" in cell.flags else self._paragraph_style * (len(text) > 60)
             return paragraph(first, "", self._hang_ems) + "".join(paragraph(p, style, self._hang_ems) for p in rest)
         if place.row < self.table.header_rows:
-            is_turned = self._turns_headings and place.end_col - place.col == 1 and place.col and len(text) < 24
+            is_turned = self._turns_headings and place.end_col - place.col == 1 and place.col and text_ems(text) < 12
             return div(first, css_class="turned") if is_turned else first
         if self._has_pills and "p" in cell.flags:
             return f'<span style="{self._pill};border-radius:.7em;padding:.1em .6em;white-space:nowrap">{first}</span>'
         if self._parts_currency and cell.align == "right" and (sign := _LEADING_CURRENCY.match(text)):
             amount = inline(text[sign.end() :])
-            return div(f"<span>{sign[1]} </span><span>{amount}</span>", "justify-content:space-between", css_class="row")
+            return div(
+                f"<span>{sign[1]} </span><span>{amount}</span>", "justify-content:space-between", css_class="row"
+            )
         if self._has_leaders and place.col == 0 and cell.align == "left" and "s" not in cell.flags:
             return div(div(first) + div("", css_class="leader"), "align-items:end", css_class="row")
         return first
@@ -92,7 +94,7 @@ def exhibit(
     page: Composer, genre: str, n_rows: int, width_ems: float, *, ruling: str | None = None, captioned: float = 0.5
 ) -> str:
     """A table, which has a caption with the probability `captioned`, and then perhaps notes."""
-    dice, look = page.dice, page.style_dice()
+    dice, look = page.dice, page.style_dice("table")
     scale = 1 if page.font_px < 12.5 else look.one(1, 1, 1, 0.92, 0.85)
     markup = TableMarkup(page, page.add_table(genre, n_rows, width_ems / scale, ruling))
     table, rows = markup.table, markup.rows()
@@ -133,7 +135,7 @@ def _column_widths(table: StyledTable, width_ems: float) -> str:
 
 
 def _caption(page: Composer, css_class: str) -> str:
-    dice, look, words = page.dice, page.style_dice(), page.words
+    dice, look, words = page.dice, page.style_dice("caption"), page.words
     title = inline(words.phrase(7, 2) if dice.chance(0.65) else words.paragraph(2))
     if look.chance(0.75):
         number = look.one("{}.", "{}:", "{}", "2.{}", "A{} –").format(dice.randint(1, 12))

@@ -45,7 +45,7 @@ _BY_SCRIPT: dict[str, dict[str, float]] = {
     "Japanese": {"Noto Sans CJK JP": 4, "Noto Serif CJK JP": 2, "IPAMincho": 2, "IPAPMincho": 1,
                  "Noto Sans Mono CJK JP": 1},
     "Korean": {"Noto Sans CJK KR": 3, "Noto Serif CJK KR": 2, "NanumGothic": 3, "NanumMyeongjo": 2, "UnBatang": 2,
-               "NanumBarunGothic": 2, "UnDotum": 2, "Baekmuk Gulim": 1, "Baekmuk Batang": 1, "NanumSquare": 0.5},
+               "NanumBarunGothic": 2, "UnDotum": 2, "Baekmuk Gulim": 1, "Baekmuk Batang": 1},
     "Arabic": {"Noto Naskh Arabic": 4, "Noto Sans Arabic": 3, "Amiri": 3, "DejaVu Sans": 2, "Noto Kufi Arabic": 1,
                "FreeSerif": 1, "KacstBook": 1, "KacstOffice": 1, "DejaVu Sans Mono": 0.3},
     "Hebrew": {"Liberation Sans": 4, "Liberation Serif": 2, "David CLM": 3, "Frank Ruehl CLM": 2, "Miriam CLM": 2,

@@ -42,13 +42,18 @@ class Wording:
         self.currency_sign = tidy(numbers.get_currency_symbol(self._currency, self.locale))
         native, probability = _NATIVE_DIGITS.get(language.script, (digits, 0))
         self._digits = str.maketrans(digits, native if dice.chance(probability) else digits)
+        self._has_arabic_marks = language.script == "Arabic" and self._in_digits("0") != "0" and dice.chance(0.5)
         self._comma, self._stop = _STOPS.get(language.script, ",.")
 
     def word(self, first: int = _FIRST_CONTENT_WORD) -> str:
         if self.language.code == "en" and self.dice.chance(0.5):
             return self.dice.choice(BUSINESS_WORDS)
         first = min(first, len(self._words) // 100 + 1)
-        return self._words[self.dice.count(first, len(self._words)) - 1]
+        word = self._words[self.dice.count(first, len(self._words)) - 1]
+        # Lists from the web are full of English, and it is the accents that a reader has to learn.
+        if word.isascii() and self.dice.chance({"en": 0, "vi": 0.75}.get(self.language.code, 0.4)):
+            return self.word(first)
+        return word
 
     def phrase(self, most_words: int = 3, least_words: int = 1) -> str:
         count = self.dice.randint(least_words, max(least_words, most_words))
@@ -59,7 +64,9 @@ class Wording:
     def sentence(self, most_words: int = 22) -> str:
         dice, clauses = self.dice, [self.phrase(most_words * 2 // 3, 3)]
         if dice.chance(0.45):
-            clauses.append(self.language.space.join(self._inner_word() for _ in range(dice.randint(2, most_words // 2))))
+            clauses.append(
+                self.language.space.join(self._inner_word() for _ in range(dice.randint(2, most_words // 2)))
+            )
         joint = dice.one(*[self._comma] * 6, "；" if self._comma == "，" else ";", ":") + self.language.space
         return tidy(joint.join(clauses) + self._stop)
 
@@ -73,14 +80,17 @@ class Wording:
 
     def fake(self, kind: str) -> str:
         """An invented "name", "company", "city", "address", "street_address", "phone_number", "safe_email" or "job"."""
-        return tidy(self._faker.format(kind))
+        text = tidy(self._faker.format(kind))
+        is_half_english = self.language.is_right_to_left and not text.isascii() and re.search("[a-z]", text)
+        return self.phrase(3) if is_half_english else text
 
     def country(self) -> str:
         return tidy(self.dice.choice(_countries(self.locale)))
 
     def number(self, value: float, places: int = 0, grouped: bool = True) -> str:
         whole = self.locale.decimal_formats[None].pattern.partition(".")[0] if grouped else "0"
-        return self._in_digits(numbers.format_decimal(value, whole + ("." + "0" * places) * (places > 0), self.locale))
+        text = self._in_digits(numbers.format_decimal(value, whole + ("." + "0" * places) * (places > 0), self.locale))
+        return text.replace(",", "٬").replace(".", "٫") if self._has_arabic_marks else text
 
     def money(self, value: float) -> str:
         return self._in_digits(numbers.format_currency(value, self._currency, locale=self.locale))
