@@ -80,7 +80,7 @@ def _body(words: Wording, genre: str, columns: list[Column], texts: list[list[st
     details = dice.one(0, 0.3, 0.9) if genre in ("invoice", "statement") else dice.one(0, 0, 0, 0, 0.4)
     repeats_dates, reference = genre != "statement" or dice.chance(0.7), words.code_writer()
     flags = ["r" if column.is_numeric else "p" if column.kind == "status" else "" for column in columns]
-    rows = []
+    rows: list[Row] = []
     for cells in zip(*texts, strict=True):
         row, left_out = [], dice.one("debit", "credit", "credit") if {"debit", "credit"} <= set(kinds) else None
         for text, kind, flag in zip(cells, kinds, flags, strict=True):

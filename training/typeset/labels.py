@@ -15,7 +15,7 @@ from training.typeset.typefaces import has_glyphs
 
 ASCENT_EMS = 0.82  # of a line's box, above the baseline
 _LEAST_CONTRAST = 24
-_SLACK_EMS = 0.15  # of a line's box, which may be hidden while its letters are still whole
+_SLACK_EMS = 0.075  # of a line's box, which may be hidden while its letters are still whole
 
 
 @dataclass(frozen=True)
@@ -102,7 +102,7 @@ def _visible_parts(sheet: Sheet) -> list[Part]:
         for line in part.lines:
             x0, y0, x1, y1 = box = _clipped(line.bbox, sheet.grey.shape)
             is_spoilt = next(is_overprinted) or not has_glyphs(line.text or "", sheet.language)
-            is_cut = max(abs(a - b) for a, b in zip(box, line.bbox, strict=True)) > _SLACK_EMS * line.font_px / 2
+            is_cut = max(abs(a - b) for a, b in zip(box, line.bbox, strict=True)) > _SLACK_EMS * line.font_px
             if (
                 x1 > x0
                 and y1 > y0
@@ -144,7 +144,7 @@ def _label_table(table: StyledTable, drawn: list[tuple[StyledCell, Part]], shape
 
 
 def _bounds(drawn: list[tuple[StyledCell, Part]], axis: int, page_size: int) -> list[float]:
-    """Of the rows (axis 0) or columns that are on the page. The last one counts if some of its text or half of it is."""
+    """Of the rows (axis 0) or columns that are on the page. The last counts if half of it, or any of its text, is."""
     starts = {cell.place[1 + axis]: part.box[1 - axis] for cell, part in drawn}
     last = max(starts)
     outermost = [(cell, part) for cell, part in drawn if cell.place[1 + axis] == last]

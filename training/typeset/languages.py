@@ -27,7 +27,8 @@ class Language:
         return "" if self.script in ("Hans", "Hant", "Japanese", "Thai") else " "
 
 
-_PERCENTAGES = {
+# Each key is a language's code, then its locales, the likelier ones more than once.
+_PERCENTAGES: dict[str, dict[str, float]] = {
     "Latin": {
         "en en_US en_US en_US en_US en_GB en_GB en_IN en_AU en_IE": 55, "vi vi_VN": 5, "de de_DE de_DE de_CH de_AT": 2,
         "fr fr_FR fr_FR fr_CA": 1.8, "es es_ES es_MX": 1.3, "pt pt_BR pt_PT": 1, "pl pl_PL": 1, "cs cs_CZ": 0.8,

@@ -108,7 +108,7 @@ def _read(printed: pdfium.PdfPage, marks: dict[int, Mark], page: OfficePage) -> 
         if block in boxes or lines[block]
     ]
     grey = printed.render(scale=scale, grayscale=True).to_numpy().copy()
-    parts.append(Part("", (0, 0, *grey.shape[1::-1]), loose))
+    parts.append(Part("", (0, 0, grey.shape[1], grey.shape[0]), loose))
     return Sheet(grey.reshape(grey.shape[:2]), parts, page.tables, page.kind, page.language)
 
 

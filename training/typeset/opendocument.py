@@ -4,6 +4,7 @@ A PDF keeps no structure, but it keeps colours. So each cell's fill and each par
 which `libreoffice.py` reads back and replaces with the grey that was meant.
 """
 
+import re
 from dataclasses import dataclass, field
 from xml.sax.saxutils import escape
 
@@ -162,7 +163,7 @@ class Document:
         if self.kind == "calc":  # where the cell holds the type's style, for all its paragraphs
             texts = [paragraph.text.replace("\t", " ") for paragraph in paragraphs]
             properties += self._type_properties(paragraphs[0], " ".join(texts))
-            xml = "".join(f"<text:p>{escape(text)}</text:p>" for text in texts)
+            xml = "".join(f"<text:p>{self._inline(text)}</text:p>" for text in texts)
         else:
             xml = "".join(map(self._paragraph, paragraphs))
         style = self._style("table-cell", properties)
@@ -170,8 +171,13 @@ class Document:
 
     def _paragraph(self, paragraph: Paragraph) -> str:
         style = self._style("paragraph", self._type_properties(paragraph, paragraph.text))
-        text = escape(paragraph.text).replace("\t", "<text:tab/>")
-        return f'<text:p text:style-name="{style}">{text}</text:p>'
+        return f'<text:p text:style-name="{style}">{self._inline(paragraph.text)}</text:p>'
+
+    def _inline(self, text: str) -> str:
+        """Check boxes name their font, since the one that LibreOffice falls back on may draw nothing."""
+        font = "fo:font-family=\"'DejaVu Sans'\" style:font-family-asian=\"'DejaVu Sans'\""
+        span = f'<text:span text:style-name="{self._style("text", f"<style:text-properties {font}/>")}">'
+        return re.sub("[☐☑]", rf"{span}\g<0></text:span>", escape(text)).replace("\t", "<text:tab/>")
 
     def _type_properties(self, paragraph: Paragraph, text: str) -> str:
         hang = 1.8 * ("\t" in text)

@@ -10,7 +10,7 @@ from training.typeset.composer import Composer
 from training.typeset.figures import logo
 from training.typeset.flows import filler, tables
 from training.typeset.markup import colour, div, inline, row
-from training.typeset.styling import WHITE, Rule
+from training.typeset.styling import WHITE, Rule, StyledTable
 from training.typeset.table_html import TableMarkup, exhibit
 
 _GRIDLINE_GREYS = (204, 204, 221, 187)
@@ -46,46 +46,50 @@ def admin_screen(page: Composer, width: float, height: float) -> str:
 
 
 def spreadsheet(page: Composer, width: float, height: float) -> str:
-    """The table lies among empty cells, under letters and beside numbers that are no part of it."""
-    dice, words = page.dice, page.words
+    dice = page.dice
     genre, n_rows = dice.one("real", "ledger", "figures", "listing", "mixed"), dice.randint(4, int(height / 1.4))
     index = page.add_table(genre, n_rows, width * 0.7, dice.one("grid", "none", "none", "head"))
-    gridline, table = Rule(1, "solid", dice.choice(_GRIDLINE_GREYS)), page.tables[index]
-    row_rules, col_rules = table.row_rules.copy(), table.col_rules.copy()
+    gridline = Rule(1, "solid", dice.choice(_GRIDLINE_GREYS))
+    padding = dice.uniform(0.15, 0.5), dice.uniform(0.02, 0.2)
+    page.tables[index] = replace(_with_gridlines(page.tables[index], gridline), padding_ems=padding)
+    line = f"{page.hairline_px}px solid {colour(gridline.grey)}"
+    rows = "".join(f"<tr>{cells}</tr>" for cells in _sheet_rows(page, index, line, width, height))
+    boxes = [div("B2", f"width:6em;border:{line}"), div("<i>fx</i>"), div("=SUM(B2:B9)", f"flex:1;border:{line}")]
+    toolbars = _menu_bar(page) + div(_buttons(page), "background:#eee;padding:.4em")
+    toolbars += row(boxes, "gap:.6em;padding:.3em")
+    grid = div(f'<table style="white-space:nowrap;line-height:1.25">{rows}</table>', "direction:ltr")
+    return toolbars * dice.chance(0.7) + grid
+
+
+def _with_gridlines(table: StyledTable, gridline: Rule) -> StyledTable:
+    across, down = table.row_rules.copy(), table.col_rules.copy()
     for cell in table.cells:
         _, top, left, bottom, right = cell.place
-        for edge in (row_rules[top, left:right], row_rules[bottom, left:right], col_rules[top:bottom, left],
-                     col_rules[top:bottom, right]):  # fmt: skip
+        rows, cols = slice(top, bottom), slice(left, right)
+        for edge in (across[top, cols], across[bottom, cols], down[rows, left], down[rows, right]):
             for n in np.flatnonzero([not rule or rule.is_inset for rule in edge]):
                 edge[n] = gridline
-    padding = dice.uniform(0.15, 0.5), dice.uniform(0.02, 0.2)
-    page.tables[index] = replace(table, row_rules=row_rules, col_rules=col_rules, padding_ems=padding)
-    line = f"{page.hairline_px}px solid {colour(gridline.grey)}"
-    margin, spare_cols, n_cols = dice.one(0, 0, 1), int(width / 6), table.shape[1]
+    return replace(table, row_rules=across, col_rules=down)
+
+
+def _sheet_rows(page: Composer, index: int, line: str, width: float, height: float) -> list[str]:
+    """The table lies among empty cells, under letters and beside numbers that are no part of it."""
+    dice, margin, spare = page.dice, page.dice.one(0, 0, 1), int(width / 6)
+    n_cols = margin + page.tables[index].shape[1] + spare
 
     def empty(count: int, *sides: str) -> str:
+        """Ruled only on sides that do not face the table, whose own rules would lose."""
         return f'<td style="min-width:5.5em;{";".join(f"border-{side}:{line}" for side in sides)}"></td>' * count
 
-    titles = [f"<td colspan={margin + n_cols}>{div(f'<b>{inline(words.phrase(3))}</b>', part='caption')}</td>"]
-    above = [title + empty(spare_cols, "top", "left") for title in titles * dice.chance(0.35)]
-    above += [empty(margin + n_cols + spare_cols, "top", "left")] * dice.one(0, 0, 1, 2)
-    body = [
-        empty(margin, "top") + cells + empty(spare_cols, "top", "right")
-        for cells in TableMarkup(page, index, True).rows()
-    ]
-    below = [empty(margin + n_cols + spare_cols, "bottom", "right")] * max(0, int(height / 1.3) - len(body))
-    heading = (
-        f'<td style="background:{dice.one("#eee", "#ddd")};border:{line};text-align:center;min-width:2.5em">{{}}</td>'
-    )
-    letters = "".join(map(heading.format, ["", *(ascii_uppercase * 2)[: margin + n_cols + spare_cols]]))
-    rows = [letters, *(heading.format(n) + cells for n, cells in enumerate(above + body + below, 1))]
-    grid = (
-        f'<table style="white-space:nowrap;line-height:1.25">{"".join(f"<tr>{cells}</tr>" for cells in rows)}</table>'
-    )
-    formula = row([div("B2", f"width:6em;border:{line}"), div("<i>fx</i>"), div("=SUM(B2:B9)", f"flex:1;border:{line}")],
-                  "gap:.6em;padding:.3em")  # fmt: skip
-    toolbars = _menu_bar(page) + div(_buttons(page), "background:#eee;padding:.4em") + formula
-    return toolbars * dice.chance(0.7) + div(grid, "direction:ltr")
+    title = div(f"<b>{inline(page.words.phrase(3))}</b>", part="caption")
+    above = [f"<td colspan={n_cols - spare}>{title}</td>{empty(spare, 'top', 'left')}"] * dice.chance(0.35)
+    above += [empty(n_cols, "top", "left")] * dice.one(0, 0, 1, 2)
+    markup = TableMarkup(page, index, is_plain=True)
+    body = [empty(margin, "top") + cells + empty(spare, "top", "right") for cells in markup.rows()]
+    below = [empty(n_cols, "bottom", "right")] * max(0, int(height / 1.3) - len(body))
+    style = f"background:{dice.one('#eee', '#ddd')};border:{line};text-align:center;min-width:2.5em"
+    letters = "".join(f'<td style="{style}">{letter}</td>' for letter in ["", *(ascii_uppercase * 2)[:n_cols]])
+    return [letters, *(f'<td style="{style}">{n}</td>{cells}' for n, cells in enumerate(above + body + below, 1))]
 
 
 def _bar_colours(page: Composer) -> str:

@@ -1,5 +1,7 @@
 """What business documents print around their tables, lined up much as a table is, and no part of one."""
 
+from collections.abc import Callable
+
 from training.typeset.columns import amount_writer, cell_writer
 from training.typeset.composer import Composer
 from training.typeset.figures import logo
@@ -47,8 +49,11 @@ def details(page: Composer, n_pairs: int | None = None) -> str:
 
 def parties(page: Composer, width_ems: float) -> str:
     """Addresses and details, side by side."""
-    makers = page.dice.one([address, details], [address, details], [details, details], [details], [address],
-                           [address, address, details], [details, address])  # fmt: skip
+    arrangements: list[list[Callable[[Composer], str]]] = [
+        [address, details], [address, details], [details, details], [details], [address],
+        [address, address, details], [details, address],
+    ]  # fmt: skip
+    makers = page.dice.choice(arrangements)
     blocks = [div(make(page)) for make in makers[: max(1, int(width_ems / 17))]]
     return spaced(
         page, row(blocks, f"justify-content:{page.dice.one('space-between', 'space-between', 'start')};gap:3em")

@@ -136,7 +136,7 @@ def _choose_rules(dice: Dice, content: Content, ruling: str, cells: list[StyledC
     if ruling in ("grid", "columns"):
         down[:] = thin
     elif dice.chance(0.07) and ruling != "none":
-        down[:, dice.one(1, slice(1, -1), slice(1, -1, 2))] = thin
+        down[:, dice.one(slice(1, 2), slice(1, -1), slice(1, -1, 2))] = thin
     if ruling == "grid" and dice.chance(0.12):
         down[:, [0, -1]] = 0
     elif ruling in ("columns", "frame") or dice.chance({"grid": 0.3, "rows": 0.15, "stripes": 0.2}.get(ruling, 0)):
@@ -149,6 +149,7 @@ def _choose_rules(dice: Dice, content: Content, ruling: str, cells: list[StyledC
     rules_groups, frees_totals = dice.chance(0.4), dice.chance(0.5)
     for cell in cells:
         _, row, col, end_row, end_col = cell.place
+        opens_ruled_group = ("s" in cell.flags and rules_sections) or (end_row - row > 1 and rules_groups)
         if ruling not in ("grid", "none") and end_row < head and end_col - col > 1 and cell.text:
             across[end_row, col:end_col] = thin if ruling in ("rows", "columns") else under_figures
         elif "t" in cell.flags and row > head and rules_totals and ruling == "accounts":
@@ -157,9 +158,8 @@ def _choose_rules(dice: Dice, content: Content, ruling: str, cells: list[StyledC
                 across[end_row, col:end_col] = closing if end_row == n_rows else 0
         elif "t" in cell.flags and rules_totals and "t" not in content.flags[owners[row - 1, -1]]:
             across[row, col:end_col] = thin if ruling == "grid" else strong
-        elif ruling not in ("none", "accounts") and col == 0 and row > head:
-            if ("s" in cell.flags and rules_sections) or (end_row - row > 1 and rules_groups):
-                across[row] = np.maximum(across[row], thin)
+        elif ruling not in ("none", "accounts") and col == 0 and row > head and opens_ruled_group:
+            across[row] = np.maximum(across[row], thin)
     if frees_totals:
         _unbox_empty_totals(content, across, down)
     across[1:-1][owners[1:] == owners[:-1]] = 0

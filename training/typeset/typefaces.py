@@ -1,5 +1,6 @@
 """Chooses installed fonts that can write a language, and hides from the engines those kept for measuring."""
 
+import os
 import shutil
 import subprocess
 from functools import cache
@@ -86,7 +87,8 @@ def write_fontconfig(folder: Path) -> dict[str, str]:
     globs = "".join(f"<glob>{escape(file)}</glob>" for file in files)
     path = folder / "fonts.conf"
     rejection = f"<selectfont><rejectfont>{globs}</rejectfont></selectfont>"
-    path.write_text(f"<fontconfig><include>/etc/fonts/fonts.conf</include>{rejection}</fontconfig>", encoding="utf-8")
+    usual = escape(os.environ.get("FONTCONFIG_FILE", "/etc/fonts/fonts.conf"))
+    path.write_text(f"<fontconfig><include>{usual}</include>{rejection}</fontconfig>", encoding="utf-8")
     return {"FONTCONFIG_FILE": str(path)}
 
 

@@ -43,7 +43,7 @@ class Wording:
         native, probability = _NATIVE_DIGITS.get(language.script, (digits, 0))
         self._digits = str.maketrans(digits, native if dice.chance(probability) else digits)
         self._has_arabic_marks = language.script == "Arabic" and self._in_digits("0") != "0" and dice.chance(0.5)
-        self._comma, self._stop = _STOPS.get(language.script, ",.")
+        self._comma, self._stop = tuple(_STOPS.get(language.script, ",."))
 
     def word(self, first: int = _FIRST_CONTENT_WORD) -> str:
         if self.language.code == "en" and self.dice.chance(0.5):
