@@ -20,7 +20,8 @@ from training.typeset.libreoffice import draw_office_pages
 from training.typeset.markup import div, lines
 from training.typeset.office_pages import OFFICE_KINDS, compose_office_page
 from training.typeset.opendocument import OfficePage, Paragraph, PlacedTable
-from training.typeset.pages import KINDS, compose_web_page
+from training.typeset.pages import KINDS, Kind, compose_web_page
+from training.typeset.run import draw_web_page
 from training.typeset.styling import style_table
 from training.typeset.table_html import TableMarkup
 from training.typeset.wording import Wording
@@ -165,6 +166,12 @@ class TestChromium:
         _, (grid,) = assert_labels_agree_with_ink(sheet)
         assert 0 <= 191 - grid.bbox[3] < 2 + np.diff(grid.row_bounds).max()
         assert [cell.text for cell in grid.cells] == [text for row in rows[: len(grid.cells) // 2] for text, *_ in row]
+
+    def test_a_blank_page_is_composed_again(self, chromium, monkeypatch):
+        bodies = iter(["", lines("a\nb\nc\nd\ne")])
+        monkeypatch.setitem(KINDS, "test", Kind(0, lambda *_: next(bodies)))
+        page, _ = label_sheet(draw_web_page(chromium, wording(), None, "test"), "test")
+        assert [line.text for line in page.lines] == list("abcde")
 
     def test_text_that_is_cut_or_lacks_a_glyph_is_not_given(self, chromium):
         html = div("Whole") + div("Private \ue9f3 use") + div(WRAPPED, "white-space:nowrap")

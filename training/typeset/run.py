@@ -26,6 +26,7 @@ from training.typeset.wording import Wording
 
 _log = logging.getLogger(__name__)
 _PAGES_PER_BATCH = 500  # LibreOffice takes seconds to start, so it draws all its pages of a batch at once
+_LEAST_LINES = 5
 _DARK_SHARES = {"web page": 0.3, "admin screen": 0.35, "spreadsheet": 0.12, "slide": 0.3}
 
 
@@ -80,8 +81,16 @@ def _draw(plans: list[_Plan], recipe: Recipe, chromium: Chromium) -> Iterator[tu
         if plan.kind in OFFICE_KINDS:
             office_pages.append(compose_office_page(words, recipe.corpus, plan.kind))
         else:
-            yield plan, chromium.draw(compose_web_page(words, recipe.corpus, plan.kind))
+            yield plan, draw_web_page(chromium, words, recipe.corpus, plan.kind)
     yield from zip((plan for plan in plans if plan.kind in OFFICE_KINDS), draw_office_pages(office_pages), strict=True)
+
+
+def draw_web_page(chromium: Chromium, words: Wording, corpus: Corpus | None, kind: str) -> Sheet:
+    """A page that is left all but blank, because its table did not fit, is composed afresh."""
+    while True:
+        sheet = chromium.draw(compose_web_page(words, corpus, kind))
+        if sum(len(part.lines) for part in sheet.parts) >= _LEAST_LINES:
+            return sheet
 
 
 def _toned(grey: Pixels, plan: _Plan) -> Pixels:
