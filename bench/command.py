@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bench.harness import Bench, goal
-from edgetab.image import SAMPLE
+from edgetab.io.images import SAMPLE
 
 # The kernel's peak for a child starts from its parent's size, so a bare interpreter stands between.
 _LAUNCHER = (

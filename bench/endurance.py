@@ -13,8 +13,8 @@ import psutil
 
 from bench.harness import Bench, goal
 from edgetab import EdgetabError, Recognizer
-from edgetab.backends import usable_cores
-from edgetab.image import SAMPLE
+from edgetab.io.images import SAMPLE
+from edgetab.runtime import usable_cores
 from training.render import plain_table
 
 PICTURES, CYCLES = 20_000, 200

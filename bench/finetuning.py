@@ -11,8 +11,8 @@ from PIL import Image
 
 from bench.harness import Bench, goal, timed
 from edgetab import Cell, Recognizer, Table
-from edgetab.evaluation.labels import Label, read_labels
-from edgetab.evaluation.trial import figures, try_on
+from edgetab.tools.evaluation import figures, try_on
+from edgetab.tools.labels import Label, read_labels
 from training.checkpoint import BUNDLED
 from training.render import draw
 from training.render.content import from_rows

@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from edgetab.arrays import Pixels
-from edgetab.evaluation.labels import Label, read_labels
-from edgetab.image import load_image
+from edgetab.core.types import Pixels
+from edgetab.io.images import load_image
+from edgetab.tools.labels import Label, read_labels
 
 CANONICAL_SETS = ("pubtables1m", "fintabnet_c")  # labelled in PubTables-1M's convention; every system is scored alike
 

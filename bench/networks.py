@@ -5,10 +5,10 @@ import onnx
 from onnx import helper, numpy_helper
 
 from bench.harness import Bench, median_ms
-from edgetab.arrays import Array
-from edgetab.backends import choose_backend
-from edgetab.backends.runner import Runner
-from edgetab.modelfile import BUNDLED, ModelFile
+from edgetab.core.types import Array
+from edgetab.runtime import choose_backend
+from edgetab.runtime.modelfile import BUNDLED, ModelFile
+from edgetab.runtime.pool import Runner
 
 _SIDE = 768
 

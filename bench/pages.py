@@ -14,12 +14,12 @@ import pypdfium2
 from bench.harness import Bench, Case, Unavailable, goal, latency, timed
 from bench.peer import peer, table_from_rows
 from edgetab import Recognizer, Table
-from edgetab.arrays import Array, Pixels
-from edgetab.evaluation import distort
-from edgetab.evaluation.scoring import box_overlaps, s_teds, score
-from edgetab.image import to_grey
-from edgetab.sighting import sight
-from edgetab.view import View
+from edgetab.core.types import Array, Pixels
+from edgetab.core.view import View
+from edgetab.io.images import to_grey
+from edgetab.pipeline.recognize import sight
+from edgetab.tools import distort
+from edgetab.tools.metrics.scoring import box_overlaps, s_teds, score
 
 PDF_PEERS = ("Camelot, lattice", "Camelot, stream", "pdfplumber", "img2table")
 SCALE = 2.0
@@ -143,7 +143,7 @@ def straightening(bench: Bench) -> None:
 
 
 def _cost_on_straight_input(recognizer: Recognizer, pictures: list[Pixels]) -> None:
-    from edgetab.pages.straighten import sight_upright
+    from edgetab.pipeline.rectify.search import sight_upright
 
     plain, checked, changed = [], [], 0
     for view in map(View.of, pictures):

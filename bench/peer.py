@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from edgetab import Cell, Table
-from edgetab.evaluation.labels import spans_in_html
+from edgetab.tools.labels import spans_in_html
 
 WORKER = Path(__file__).parent / "peers" / "worker.py"
 SETTLE_S = 0.04  # a peer's threads spin on for a while after its answer, on the cores that edgetab is timed on

@@ -10,9 +10,9 @@ import numpy as np
 from bench.command import run_command
 from bench.harness import Bench, goal, median_ms, timed
 from edgetab import Recognizer
-from edgetab.evaluation.labels import table_spans
-from edgetab.evaluation.scoring import comparable
 from edgetab.formats import ENCODERS
+from edgetab.tools.labels import table_spans
+from edgetab.tools.metrics.scoring import comparable
 from training.render import plain_table
 
 SIZES = ((2, 2), (20, 6), (50, 40), (200, 12), (500, 40))

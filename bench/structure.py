@@ -13,9 +13,9 @@ import numpy as np
 from bench.harness import Bench, by_set, goal, latency, timed
 from bench.peer import SETTLE_S, peer, table_from_html
 from edgetab import Recognizer
-from edgetab.convert.precision import with_precision
-from edgetab.evaluation.scoring import s_teds
-from edgetab.modelfile import ModelFile
+from edgetab.runtime.modelfile import ModelFile
+from edgetab.runtime.precision import with_precision
+from edgetab.tools.metrics.scoring import s_teds
 
 PEER, TURN = "SLANet-plus", 25  # the systems take turns of this many pictures
 PROTOTYPE = {

@@ -7,9 +7,9 @@ import numpy as np
 
 from bench.harness import Bench
 from edgetab import Recognizer
-from edgetab.evaluation.anonymise import METHODS
-from edgetab.evaluation.scoring import s_teds
-from edgetab.evaluation.trial import figures, try_on
+from edgetab.tools.anonymise import METHODS
+from edgetab.tools.evaluation import figures, try_on
+from edgetab.tools.metrics.scoring import s_teds
 
 
 def anonymised(bench: Bench) -> None:

@@ -11,17 +11,17 @@ import numpy as np
 from bench.harness import Bench, by_set, goal, latency, median_ms, timed
 from bench.peer import peer
 from edgetab import EdgetabError, Recognizer, Table
-from edgetab.backends import choose_backend
-from edgetab.backends.runner import Runner
-from edgetab.convert.int8 import quantise_graph
-from edgetab.convert.precision import with_precision
-from edgetab.evaluation.scoring import s_teds
-from edgetab.image import SAMPLE, load_image, to_grey
-from edgetab.modelfile import ModelFile
-from edgetab.survey import survey
-from edgetab.tablemaster.canvas import square_canvas
-from edgetab.tablemaster.decoding import BOX_MEMORY, STEP_MEMORY
-from edgetab.tablemaster.model import guess
+from edgetab.core.crop import survey
+from edgetab.io.images import SAMPLE, load_image, to_grey
+from edgetab.networks.tablemaster.canvas import square_canvas
+from edgetab.networks.tablemaster.decoding import BOX_MEMORY, STEP_MEMORY
+from edgetab.networks.tablemaster.model import guess
+from edgetab.runtime import choose_backend
+from edgetab.runtime.modelfile import ModelFile
+from edgetab.runtime.pool import Runner
+from edgetab.runtime.precision import with_precision
+from edgetab.tools.calibration.int8 import quantise_graph
+from edgetab.tools.metrics.scoring import s_teds
 
 TYPICAL_TOKENS, UPSTREAM_STEPS = 128, 501
 

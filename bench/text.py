@@ -8,7 +8,7 @@ import cv2
 from bench.harness import Bench, by_set, goal, latency, timed
 from bench.peer import peer, table_from_html
 from edgetab import Recognizer
-from edgetab.evaluation.scoring import score, summarise
+from edgetab.tools.metrics.scoring import score, summarise
 
 PEER, OURS = "RapidTable + RapidOCR", "onnxruntime, 2 threads"
 

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 from torch.export import Dim
 
-from edgetab.modelfile import ModelFile
+from edgetab.runtime.modelfile import ModelFile
 from export import tablemaster
 from export.tracing import trace
 from training.tablemaster.network import TableMaster

@@ -4,10 +4,10 @@ import argparse
 from pathlib import Path
 
 from edgetab.cli.options import positive
-from edgetab.convert.quantise import quantise
-from edgetab.convert.trials import read_examples
 from edgetab.errors import exits_on_error
-from edgetab.modelfile import ModelFile
+from edgetab.runtime.modelfile import ModelFile
+from edgetab.tools.calibration.quantise import quantise
+from edgetab.tools.calibration.runs import read_examples
 
 
 def add_calibration_options(parser: argparse.ArgumentParser) -> None:

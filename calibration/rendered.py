@@ -5,9 +5,9 @@ from random import Random
 
 import cv2
 
-from edgetab.convert.trials import Example
-from edgetab.evaluation.labels import Label
-from edgetab.survey import scaled
+from edgetab.core.crop import scaled
+from edgetab.tools.calibration.runs import Example
+from edgetab.tools.labels import Label
 from training.labelled import LabelledTable
 from training.render import random_tables
 from training.render.page import compose

@@ -2,10 +2,10 @@
 
 from edgetab.errors import EdgetabError
 from edgetab.formats import load, save
-from edgetab.pages.continuation import join_pages
+from edgetab.pipeline.join import join_pages
 from edgetab.recognizer import Recognizer
+from edgetab.session import DecoderSession, Token
 from edgetab.table import Cell, Table, Word
-from edgetab.tablemaster.session import DecoderSession, Token
 
 __version__ = "0.1.0"
 __all__ = [

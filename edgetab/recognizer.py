@@ -8,23 +8,23 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
-from edgetab.arrays import Pixels
-from edgetab.backends import choose_backend
-from edgetab.batch import in_order
+from edgetab.core.batch import in_order
+from edgetab.core.files import StrPath
+from edgetab.core.heap import trim_now_and_then
+from edgetab.core.types import Pixels
+from edgetab.core.view import View
 from edgetab.errors import EdgetabError
-from edgetab.files import StrPath
-from edgetab.heap import trim_now_and_then
-from edgetab.image import SAMPLE, ImageSource, load_image, source_name, to_grey
-from edgetab.pages.documents import read_pages
-from edgetab.pages.finding import find_tables
-from edgetab.pages.page import Page, PageChoice
-from edgetab.pages.straighten import sight_upright
-from edgetab.reading import as_words, build_table, layer_texts, ocr_texts, with_layout_of, word_texts
-from edgetab.sighting import Sighting
+from edgetab.io.documents import read_pages
+from edgetab.io.images import SAMPLE, ImageSource, load_image, source_name, to_grey
+from edgetab.io.page import Page, PageChoice
+from edgetab.networks.registry import STRUCTURE_FAMILIES, Toolkit, open_model
+from edgetab.pipeline.assemble import as_words, build_table, layer_texts, ocr_texts, with_layout_of, word_texts
+from edgetab.pipeline.detect import find_tables
+from edgetab.pipeline.recognize import Sighting
+from edgetab.pipeline.rectify.search import sight_upright
+from edgetab.pipeline.text.matching import WordSource, parse_words
+from edgetab.runtime import choose_backend
 from edgetab.table import Backdrop, Table
-from edgetab.text.words import WordSource, parse_words
-from edgetab.toolkit import STRUCTURE_FAMILIES, Toolkit, open_model
-from edgetab.view import View
 
 
 class Recognizer:

@@ -3,15 +3,15 @@
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from edgetab.arrays import Box, Pixels, Point
+from edgetab.core.files import StrPath
+from edgetab.core.types import Box, Pixels, Point
 from edgetab.errors import EdgetabError
-from edgetab.files import StrPath
 
 if TYPE_CHECKING:
     import pandas
     from PIL import Image
 
-    from edgetab.image import ImageSource
+    from edgetab.io.images import ImageSource
 
 type Repeat = Literal["none", "down", "across", "both"]
 
@@ -128,7 +128,7 @@ class Table:
 
     def draw(self, image: "ImageSource | None" = None) -> "Image.Image":
         """The cells drawn over the picture. Pass the picture to see it in colour, or if the table came from JSON."""
-        from edgetab.overlay import draw
+        from edgetab.formats.overlay import draw
 
         return draw([self], image)
 

@@ -4,7 +4,7 @@ from random import Random
 
 import cv2
 
-from edgetab.image import SAMPLE
+from edgetab.io.images import SAMPLE
 from training.render import draw
 from training.render.content import from_rows
 from training.render.style import Style

@@ -3,8 +3,8 @@
 import argparse
 
 from calibration.quantise import add_calibration_options, calibrate
-from edgetab import modelfile
 from edgetab.errors import exits_on_error
+from edgetab.runtime import modelfile
 from export.to_onnx import to_onnx
 from training import checkpoint
 

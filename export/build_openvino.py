@@ -3,9 +3,9 @@
 import argparse
 from pathlib import Path
 
-from edgetab.convert.to_openvino import to_openvino
 from edgetab.errors import exits_on_error
-from edgetab.modelfile import ModelFile
+from edgetab.runtime.modelfile import ModelFile
+from edgetab.tools.to_openvino import to_openvino
 
 
 @exits_on_error

@@ -4,8 +4,8 @@ from pathlib import Path
 
 from torch.export import Dim
 
-from edgetab.modelfile import ModelFile
-from edgetab.pages.detector import CELL, SIDE
+from edgetab.networks.detector import CELL, SIDE
+from edgetab.runtime.modelfile import ModelFile
 from export.tracing import check, noise, provenance, trace
 from training.detector.network import Detector
 

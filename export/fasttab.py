@@ -7,9 +7,9 @@ import torch
 from torch import Tensor, nn
 from torch.export import Dim
 
-from edgetab.fasttab.look import SHARED_FEATURES
-from edgetab.fasttab.pooling import STRIDE, pooling_matrices
-from edgetab.modelfile import ModelFile, ShapeRange
+from edgetab.networks.fasttab.forward import SHARED_FEATURES
+from edgetab.networks.fasttab.pooling import STRIDE, pooling_matrices
+from edgetab.runtime.modelfile import ModelFile, ShapeRange
 from export.tracing import check, noise, provenance, trace
 from training.fasttab.network import FastTab
 from training.fasttab.paper import PaperFastTab

@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 import torch
 
+from edgetab.core.files import read_bytes, reason
 from edgetab.errors import EdgetabError
-from edgetab.files import read_bytes, reason
-from edgetab.tablemaster.vocabulary import PUBLISHED_TOKENS, REQUIRED_TOKENS, SPECIAL_TOKENS
+from edgetab.networks.tablemaster.vocabulary import PUBLISHED_TOKENS, REQUIRED_TOKENS, SPECIAL_TOKENS
 from training.tablemaster.network import TableMaster
 from training.tablemaster.presets import PUBLISHED
 

@@ -7,11 +7,11 @@ import numpy as np
 import onnx
 from onnx import helper, numpy_helper
 
-from edgetab.backends import choose_backend
-from edgetab.backends.runner import Runner
-from edgetab.convert.compare import require_close
-from edgetab.modelfile import ModelFile
-from edgetab.text.ppocr import HEIGHT, wrap_onnx
+from edgetab.networks.readers.ppocr import HEIGHT, wrap_onnx
+from edgetab.runtime import choose_backend
+from edgetab.runtime.modelfile import ModelFile
+from edgetab.runtime.pool import Runner
+from edgetab.tools.compare import require_close
 from export.tracing import noise, provenance
 
 

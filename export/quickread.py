@@ -6,8 +6,8 @@ import torch
 from torch import Tensor, nn
 from torch.export import Dim
 
-from edgetab.modelfile import ModelFile
-from edgetab.text.strip import HEIGHT, STRIDE
+from edgetab.networks.readers.strip import HEIGHT, STRIDE
+from edgetab.runtime.modelfile import ModelFile
 from export.tracing import check, noise, provenance, trace
 from training.quickread.alphabet import ALPHABET
 from training.quickread.network import QuickRead

@@ -6,10 +6,10 @@ import torch
 from torch import Tensor, nn
 from torch.export import Dim
 
-from edgetab.backends.protocol import STATE_IN, STATE_OUT
-from edgetab.modelfile import ModelFile, ShapeRange
-from edgetab.tablemaster.canvas import HEIGHT_STEP, SIDE
-from edgetab.tablemaster.decoding import BOX_MEMORY, CACHE_LENGTH, LONGEST_STEP, STEP_MEMORY
+from edgetab.networks.tablemaster.canvas import HEIGHT_STEP, SIDE
+from edgetab.networks.tablemaster.decoding import BOX_MEMORY, CACHE_LENGTH, LONGEST_STEP, STEP_MEMORY
+from edgetab.runtime.modelfile import ModelFile, ShapeRange
+from edgetab.runtime.protocol import STATE_IN, STATE_OUT
 from export.tracing import check, noise, provenance, trace
 from training.tablemaster.counter import STRIDE
 from training.tablemaster.network import DecoderLayer, TableMaster

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from calibration.quantise import add_calibration_options, calibrate
-from edgetab.convert.precision import PRECISIONS, with_precision
 from edgetab.errors import exits_on_error
-from edgetab.modelfile import ModelFile
+from edgetab.runtime.modelfile import ModelFile
+from edgetab.runtime.precision import PRECISIONS, with_precision
 from export import detector, fasttab, importers, ppocr, quickread, tablemaster
 from training.checkpoint import BUNDLED, load_checkpoint
 

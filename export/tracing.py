@@ -11,12 +11,12 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from edgetab.backends import choose_backend
-from edgetab.backends.protocol import STATE_IN
-from edgetab.backends.runner import Runner
-from edgetab.convert.compare import require_close
-from edgetab.files import read_bytes
-from edgetab.modelfile import GraphFiles, ModelFile
+from edgetab.core.files import read_bytes
+from edgetab.runtime import choose_backend
+from edgetab.runtime.modelfile import GraphFiles, ModelFile
+from edgetab.runtime.pool import Runner
+from edgetab.runtime.protocol import STATE_IN
+from edgetab.tools.compare import require_close
 
 OPSET = 18
 type Inputs = Mapping[str, Tensor]

@@ -8,11 +8,11 @@ import pytest
 from hypothesis import settings
 
 import edgetab
-from edgetab.evaluation.labels import read_labels
-from edgetab.gpu.cuda import open_driver
-from edgetab.gpu.library import load_library
-from edgetab.image import SAMPLE, load_image
-from tests.gpu import stand_in as fake
+from edgetab.io.images import SAMPLE, load_image
+from edgetab.runtime.tensorrt.cuda import open_driver
+from edgetab.runtime.tensorrt.library import load_library
+from edgetab.tools.labels import read_labels
+from tests.runtime.tensorrt import stand_in as fake
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")

@@ -10,7 +10,7 @@ from PIL import Image, ImageDraw, ImageFont
 from reportlab.pdfgen.canvas import Canvas
 
 from edgetab import Cell, Table
-from edgetab.evaluation.labels import table_spans
+from edgetab.tools.labels import table_spans
 
 ROOT = Path(__file__).parents[1]
 SAMPLE_ROWS = [

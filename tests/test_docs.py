@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from edgetab import Table
-from edgetab.image import SAMPLE
+from edgetab.io.images import SAMPLE
 from tests.helpers import ROOT, ROWS, Sheet, pdf
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

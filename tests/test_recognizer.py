@@ -6,11 +6,11 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 import edgetab
-from edgetab.evaluation.labels import table_spans
-from edgetab.evaluation.scoring import s_teds
-from edgetab.fasttab.merging import header_depth, merge
-from edgetab.fasttab.tiles import stretches
-from edgetab.image import SAMPLE
+from edgetab.io.images import SAMPLE
+from edgetab.networks.fasttab.merging import header_depth, merge
+from edgetab.networks.fasttab.tiles import stretches
+from edgetab.tools.labels import table_spans
+from edgetab.tools.metrics.scoring import s_teds
 from tests.helpers import ROWS, SAMPLE_ROWS, Sheet, assert_tiles, python
 
 

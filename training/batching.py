@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from edgetab.arrays import Array
+from edgetab.core.types import Array
 
 Sample = dict[str, Array]
 Batch = dict[str, Tensor]

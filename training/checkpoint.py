@@ -6,8 +6,8 @@ from safetensors import SafetensorError
 from safetensors.torch import load, save
 from torch import nn
 
+from edgetab.core.files import read_bytes, write_atomically
 from edgetab.errors import EdgetabError
-from edgetab.files import read_bytes, write_atomically
 from training.recipes import RECIPES
 
 BUNDLED = Path(__file__).parent / "checkpoints"

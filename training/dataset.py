@@ -12,7 +12,7 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from edgetab.arrays import Box, Pixels
+from edgetab.core.types import Box, Pixels
 
 CROP_MARGIN_EMS = 7  # of page around each table, so that FastTab can learn what is outside one
 _GREY_STEP = 17  # sixteen greys take half the room, and are as legible

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field, replace
 import cv2
 import numpy as np
 
-from edgetab.arrays import Array, Pixels
-from edgetab.evaluation.labels import Label
-from edgetab.image import load_image, to_grey
-from edgetab.survey import DEFAULT_FONT_PX, survey
-from edgetab.text.ink import find_ink
+from edgetab.core.crop import DEFAULT_FONT_PX, survey
+from edgetab.core.types import Array, Pixels
+from edgetab.io.images import load_image, to_grey
+from edgetab.pipeline.text.ink import find_ink
+from edgetab.tools.labels import Label
 from training.dataset import TextLine
 
 

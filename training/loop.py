@@ -14,8 +14,8 @@ import cv2
 import torch
 from torch.utils.data import DataLoader, IterableDataset, get_worker_info
 
+from edgetab.core.files import read_bytes, write_atomically
 from edgetab.errors import EdgetabError
-from edgetab.files import read_bytes, write_atomically
 from training.batching import Batch
 from training.checkpoint import load_checkpoint, save_checkpoint
 from training.muon import Muon, rate_at

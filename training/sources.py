@@ -13,10 +13,10 @@ from typing import Any
 import cv2
 import numpy as np
 
-from edgetab.arrays import Pixels
+from edgetab.core.files import read_bytes
+from edgetab.core.types import Pixels
 from edgetab.errors import EdgetabError
-from edgetab.evaluation.labels import NO_BOX, read_labels
-from edgetab.files import read_bytes
+from edgetab.tools.labels import NO_BOX, read_labels
 from training import labelled
 from training.dataset import TextLine
 from training.labelled import Drawn, LabelledPage, LabelledTable

@@ -4,7 +4,7 @@ import numpy as np
 import torch.nn.functional as F
 from torch import Tensor
 
-from edgetab.arrays import Array
+from edgetab.core.types import Array
 
 
 def content_runs(extents: Array, length: int, inset: float) -> Array | None:

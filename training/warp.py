@@ -8,7 +8,7 @@ from typing import Self
 import cv2
 import numpy as np
 
-from edgetab.arrays import Array, Pixels
+from edgetab.core.types import Array, Pixels
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,9 @@ from random import Random
 import cv2
 import numpy as np
 
-from edgetab.arrays import Array, Pixels
-from edgetab.evaluation.anonymise import METHODS, anonymise
-from edgetab.survey import resize
+from edgetab.core.crop import resize
+from edgetab.core.types import Array, Pixels
+from edgetab.tools.anonymise import METHODS, anonymise
 
 _STAMP_WORDS = ("COPY", "PAID", "DRAFT", "RECEIVED", "12 MAR 2024", "No. 4817")
 

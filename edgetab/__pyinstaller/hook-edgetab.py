@@ -5,13 +5,13 @@ from pathlib import Path
 
 from PyInstaller.utils.hooks import collect_data_files, collect_dynamic_libs
 
-from edgetab.backends import default_backend
+from edgetab.runtime import default_backend
 
 _backends = (os.environ.get("EDGETAB_FREEZE_BACKENDS") or default_backend()).split(",")
 _left_out = [name for name in os.environ.get("EDGETAB_FREEZE_WITHOUT", "").split(",") if name]
 
 datas = collect_data_files("edgetab", excludes=[f"**/{name}.edgetab" for name in _left_out])
-hiddenimports = [f"edgetab.backends.{name}" for name in _backends]
+hiddenimports = [f"edgetab.runtime.{name}" for name in _backends]
 binaries = []
 # These are imported only on paths that an app does not take. One that does take them imports the package itself.
 excludedimports = ["pandas", "numba", *(["onnx"] * ("tensorrt" not in _backends))]

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from edgetab.cli.options import positive
 from edgetab.errors import needs_extra
-from edgetab.gpu.building import build_engine, limit_tiles
-from edgetab.gpu.library import load_library
-from edgetab.modelfile import ModelFile
+from edgetab.runtime.modelfile import ModelFile
+from edgetab.runtime.tensorrt.building import build_engine, limit_tiles
+from edgetab.runtime.tensorrt.library import load_library
 
 CALIBRATION_PICTURES = 300
 
@@ -31,8 +31,8 @@ def main(argv: Sequence[str]) -> int:
     library, model = load_library(), ModelFile.open(args.model)
     if args.calibration:
         with needs_extra("convert", "Calibration"):
-            from edgetab.convert.quantise import quantise
-            from edgetab.convert.trials import read_examples
+            from edgetab.tools.calibration.quantise import quantise
+            from edgetab.tools.calibration.runs import read_examples
 
         model = quantise(model, read_examples([args.calibration], CALIBRATION_PICTURES))
     out = args.out or Path(f"{model.family}.engine")

@@ -10,10 +10,10 @@ from pathlib import Path
 from tqdm import tqdm
 
 from edgetab.cli.options import add_model_options, open_recognizer, positive
+from edgetab.core.files import write_atomically
 from edgetab.errors import needs_extra
-from edgetab.evaluation.anonymise import METHODS
-from edgetab.evaluation.labels import read_labels
-from edgetab.files import write_atomically
+from edgetab.tools.anonymise import METHODS
+from edgetab.tools.labels import read_labels
 
 
 def main(argv: Sequence[str]) -> int:
@@ -31,8 +31,8 @@ def main(argv: Sequence[str]) -> int:
     add_model_options(parser)
     args = parser.parse_args(argv)
     with needs_extra("evaluate", "Evaluation"):
-        from edgetab.evaluation import report
-        from edgetab.evaluation.trial import figures, try_on
+        from edgetab.tools import report
+        from edgetab.tools.evaluation import figures, try_on
 
     labels = [replace(label, canonical=label.canonical or args.canonical) for label in read_labels(args.labels)]
     labels = labels[:: max(len(labels) // (args.limit or len(labels)), 1)][: args.limit]

@@ -5,9 +5,9 @@ import platform
 from collections.abc import Sequence
 from importlib import import_module
 
-from edgetab import __version__, backends
+from edgetab import __version__, runtime
 from edgetab.errors import EdgetabError
-from edgetab.modelfile import BUNDLED, ModelFile
+from edgetab.runtime.modelfile import BUNDLED, ModelFile
 
 _FEATURES = ("AVX2", "FMA3", "AVX512F", "AVX512VNNI", "AVX512BF16", "AVX512FP16", "NEON", "ASIMDDP")
 
@@ -18,9 +18,9 @@ def main(argv: Sequence[str]) -> int:
     args = parser.parse_args(argv)
     features = import_module("numpy._core._multiarray_umath").__cpu_features__
     print(f"edgetab {__version__} on Python {platform.python_version()}, {platform.system()} {platform.machine()}")
-    print(f"CPU: {backends.usable_cores()} usable cores; {', '.join(name for name in _FEATURES if features.get(name))}")
+    print(f"CPU: {runtime.usable_cores()} usable cores; {', '.join(name for name in _FEATURES if features.get(name))}")
     print("Back ends:")
-    for name in backends.NAMES:
+    for name in runtime.NAMES:
         print(f"  {name:12} {_status(name)}")
     print("Models:")
     for name in args.models or sorted(path.stem for path in BUNDLED.glob("*.edgetab")):
@@ -33,6 +33,6 @@ def main(argv: Sequence[str]) -> int:
 
 def _status(name: str) -> str:
     try:
-        return f"ready: {backends.choose_backend('onnx', name).description}"
+        return f"ready: {runtime.choose_backend('onnx', name).description}"
     except EdgetabError as error:
         return f"unavailable: {error}"

@@ -15,16 +15,16 @@ from pathlib import Path
 
 import cv2
 
-from edgetab.backends import usable_cores
-from edgetab.batch import in_order
 from edgetab.cli.naming import OVERLAY
 from edgetab.cli.options import open_recognizer
+from edgetab.core.batch import in_order
+from edgetab.core.files import write_atomically
 from edgetab.errors import EdgetabError
-from edgetab.files import write_atomically
 from edgetab.formats import save
-from edgetab.overlay import draw
-from edgetab.pages.continuation import join_pages
+from edgetab.formats.overlay import draw
+from edgetab.pipeline.join import join_pages
 from edgetab.recognizer import Recognizer
+from edgetab.runtime import usable_cores
 from edgetab.table import Table
 
 FILES_PER_PROCESS = 12  # fewer do not repay starting one

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
-from edgetab import image
+from edgetab.io import images as image
 
 READABLE = image.SUFFIXES | {".pdf"}
 OVERLAY = ".overlay.png"

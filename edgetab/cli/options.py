@@ -2,7 +2,7 @@
 
 import argparse
 
-from edgetab import backends
+from edgetab import runtime
 from edgetab.recognizer import Recognizer
 
 
@@ -17,7 +17,7 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--model", default="fasttab", metavar="M", help="fasttab (default), tablemaster, or a model file"
     )
-    group.add_argument("--backend", choices=backends.NAMES, help="default: the best installed CPU runtime")
+    group.add_argument("--backend", choices=runtime.NAMES, help="default: the best installed CPU runtime")
     group.add_argument("--threads", type=positive, metavar="N", help="cores to use (default: all)")
     group.add_argument("--ocr-model", metavar="FILE", help="a PP-OCR recognition model (.onnx) for another script")
     group.add_argument("--detector", metavar="FILE", help="a table detector's model file")

@@ -11,9 +11,9 @@ from edgetab import __version__, formats
 from edgetab.cli.jobs import Job, run_jobs
 from edgetab.cli.naming import find_inputs, result_stems
 from edgetab.cli.options import add_model_options
+from edgetab.core.files import remove_drafts
 from edgetab.errors import EdgetabError
-from edgetab.files import remove_drafts
-from edgetab.image import SAMPLE
+from edgetab.io.images import SAMPLE
 from edgetab.table import Table
 
 EPILOG = """examples:

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
+from edgetab.core.files import StrPath, read_bytes, write_atomically
 from edgetab.errors import EdgetabError
-from edgetab.files import StrPath, read_bytes, write_atomically
 from edgetab.formats import csv, html, json, markdown, xlsx
 from edgetab.table import Repeat, Table
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from edgetab.arrays import Box
+from edgetab.core.types import Box
 from edgetab.errors import EdgetabError
 from edgetab.table import Cell, Table, Word
 

@@ -11,7 +11,7 @@ import openpyxl
 import psutil
 import pytest
 
-from edgetab.image import SAMPLE
+from edgetab.io.images import SAMPLE
 from tests.helpers import ROOT, ROWS, SAMPLE_ROWS, pdf
 
 DRIVE_THE_APP = """

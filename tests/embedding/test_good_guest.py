@@ -14,8 +14,8 @@ import pytest
 from PIL import Image
 
 import edgetab
-from edgetab.image import SAMPLE
-from edgetab.modelfile import BUNDLED
+from edgetab.io.images import SAMPLE
+from edgetab.runtime.modelfile import BUNDLED
 from tests.helpers import ROWS, SAMPLE_ROWS, Sheet, pdf, python
 
 backends = pytest.mark.parametrize("backend", ["onnxruntime", "openvino"])
@@ -45,11 +45,11 @@ def test_threads_get_the_same_results(model, backend):
 
 @backends
 def test_other_threads_run_while_a_network_does(backend):
-    from edgetab.backends.runner import Runner
-    from edgetab.modelfile import ModelFile
+    from edgetab.runtime.modelfile import ModelFile
+    from edgetab.runtime.pool import Runner
 
     runner, ticks = (
-        Runner(ModelFile.open("fasttab"), edgetab.backends.choose_backend("onnx", backend, 1), ("grid",)),
+        Runner(ModelFile.open("fasttab"), edgetab.runtime.choose_backend("onnx", backend, 1), ("grid",)),
         [],
     )
     patches, stop, interval = np.zeros((1, 320, 512, 16), np.uint8), threading.Event(), sys.getswitchinterval()

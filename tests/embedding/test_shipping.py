@@ -7,7 +7,7 @@ import zipfile
 
 import pytest
 
-from edgetab.image import SAMPLE
+from edgetab.io.images import SAMPLE
 from tests.helpers import ROOT, ROWS, SAMPLE_ROWS, pdf
 
 NO_CONSOLE = "import sys\nsys.stdout = sys.stderr = None\n"

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import edgetab
 from edgetab import EdgetabError, Table
-from edgetab.evaluation import distort
+from edgetab.tools import distort
 from tests.helpers import ROOT, SAMPLE_ROWS, assert_tiles, table_of
 
 FIXTURE = ROOT / "tests" / "fixtures" / "format-1.json"

@@ -8,9 +8,9 @@ import torch
 from safetensors.torch import load_file
 
 import edgetab
-from edgetab.fasttab.merging import merge
-from edgetab.fasttab.pooling import pooling_matrices
-from edgetab.image import SAMPLE
+from edgetab.io.images import SAMPLE
+from edgetab.networks.fasttab.merging import merge
+from edgetab.networks.fasttab.pooling import pooling_matrices
 from export.to_onnx import to_onnx
 from tests.helpers import Sheet, assert_tiles, python
 from training import average, checkpoint, loop

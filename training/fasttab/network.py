@@ -4,10 +4,10 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from edgetab.fasttab.boundaries import find_boundaries
-from edgetab.fasttab.pooling import STRIDE
-from edgetab.layout import Pose
-from edgetab.survey import runs
+from edgetab.core.crop import runs
+from edgetab.core.structure import Pose
+from edgetab.networks.fasttab.boundaries import find_boundaries
+from edgetab.networks.fasttab.pooling import STRIDE
 from training.axial import Axis
 from training.batching import Batch
 from training.scores import Scores
@@ -125,7 +125,7 @@ class SpanNet(nn.Module):
         self.norm, self.out = nn.LayerNorm(cell), nn.Linear(cell, 4)
 
     def forward(self, features: Tensor, rows: Tensor, cols: Tensor, y_pool: Tensor, x_pool: Tensor) -> Tensor:
-        """ROI Align is done as matrix products, by the pooling matrices of `edgetab.fasttab.pooling`.
+        """ROI Align is done as matrix products, by the pooling matrices of `edgetab.networks.fasttab.pooling`.
 
         A grid may be padded with lines whose weights are all zero; they change nothing.
         """

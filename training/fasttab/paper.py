@@ -7,8 +7,8 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from edgetab.fasttab.merging import IN_HEADER
-from edgetab.layout import Pose
+from edgetab.core.structure import Pose
+from edgetab.networks.fasttab.merging import IN_HEADER
 from training.axial import Axis
 from training.batching import Batch
 from training.fasttab.network import Residual, TinyRecursiveModule, conv, line_loss

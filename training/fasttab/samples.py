@@ -7,14 +7,14 @@ from random import Random
 import cv2
 import numpy as np
 
-from edgetab.arrays import Array, Pixels
-from edgetab.evaluation import distort
-from edgetab.fasttab.merging import HAS_TEXT, IN_HEADER, JOINS_LEFT, JOINS_UP
-from edgetab.fasttab.pooling import STRIDE, pooling_matrices
-from edgetab.fasttab.prepare import MARGIN
-from edgetab.layout import Pose, slot_owners
-from edgetab.shapes import to_patches
-from edgetab.survey import grey_levels, survey
+from edgetab.core.crop import grey_levels, survey
+from edgetab.core.structure import Pose, slot_owners
+from edgetab.core.types import Array, Pixels
+from edgetab.networks.fasttab.merging import HAS_TEXT, IN_HEADER, JOINS_LEFT, JOINS_UP
+from edgetab.networks.fasttab.pooling import STRIDE, pooling_matrices
+from edgetab.networks.fasttab.prepare import MARGIN
+from edgetab.networks.shapes import to_patches
+from edgetab.tools import distort
 from training.batching import Sample
 from training.labelled import LabelledTable
 from training.render.charts import draw_chart

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from edgetab.arrays import Array
+from edgetab.core.types import Array
 
 VOTE_STRIDE = 8  # pixels
 LEAST_QUALITY = 0.3  # a cell below this casts no vote

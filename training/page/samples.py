@@ -8,10 +8,10 @@ from random import Random
 import cv2
 import numpy as np
 
-from edgetab.arrays import Array, Pixels
-from edgetab.pages.detector import SIDE
-from edgetab.shapes import to_patches
-from edgetab.survey import grey_levels, scaled
+from edgetab.core.crop import grey_levels, scaled
+from edgetab.core.types import Array, Pixels
+from edgetab.networks.detector import SIDE
+from edgetab.networks.shapes import to_patches
 from training.batching import Sample
 from training.labelled import LabelledPage
 from training.page.network import CELL, FONT_PX, MASKS

@@ -1,6 +1,6 @@
 """What QuickRead can say. Anything else is UNKNOWN, which hands the line to PP-OCR."""
 
-from edgetab.text.symbols import SUPERSCRIPTS, UNKNOWN
+from edgetab.core.symbols import SUPERSCRIPTS, UNKNOWN
 
 _SYMBOLS = "–—±×°·•≤≥≈†‡§¶€£¥®√✓↑↓→αβγδκλμχσΔ"
 ALPHABET = ["", UNKNOWN, *map(chr, range(0x20, 0x7F)), *_SYMBOLS, *SUPERSCRIPTS.values()]  # 0 is CTC's blank

@@ -5,7 +5,7 @@ from random import Random
 import cv2
 import numpy as np
 
-from edgetab.arrays import Pixels
+from edgetab.core.types import Pixels
 from training.wear import add_grain, jpeg
 
 

@@ -4,7 +4,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from edgetab.text.strip import FRAME_PX, STRIDE
+from edgetab.networks.readers.strip import FRAME_PX, STRIDE
 from training.batching import Batch
 from training.layers import conv_bn
 from training.quickread.alphabet import ALPHABET

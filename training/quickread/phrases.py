@@ -8,7 +8,7 @@ from pathlib import Path
 from random import Random
 from typing import Literal
 
-from edgetab.text.symbols import SUPERSCRIPTS
+from edgetab.core.symbols import SUPERSCRIPTS
 from training.quickread.alphabet import ALPHABET
 from training.render.content import Corpus
 from training.render.invention import invent

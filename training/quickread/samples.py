@@ -7,8 +7,8 @@ from random import Random
 import numpy as np
 import torch
 
-from edgetab.arrays import Pixels
-from edgetab.text import strip
+from edgetab.core.types import Pixels
+from edgetab.networks.readers import strip
 from training.batching import Batch
 from training.quickread import damage
 from training.quickread.alphabet import encode

@@ -7,7 +7,7 @@ from random import Random
 import numpy as np
 from PIL import Image, ImageDraw
 
-from edgetab.arrays import Pixels
+from edgetab.core.types import Pixels
 from training.fonts import FALLBACKS, first_with, font, pick_family
 from training.quickread.phrases import Run
 

@@ -6,7 +6,7 @@ from itertools import groupby
 
 from bidi.algorithm import get_display
 
-from edgetab.text.symbols import SUPERSCRIPTS, UNKNOWN
+from edgetab.core.symbols import SUPERSCRIPTS, UNKNOWN
 from training.quickread.alphabet import LOOKALIKES
 
 

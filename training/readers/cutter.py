@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from edgetab.arrays import Array, Box, Pixels
+from edgetab.core.types import Array, Box, Pixels
 
 HEIGHT = 32
 FONT_PX = 21  # which leaves room for Vietnamese and Thai marks, stacked above a capital

@@ -7,7 +7,7 @@ from random import Random
 import cv2
 import numpy as np
 
-from edgetab.arrays import Pixels
+from edgetab.core.types import Pixels
 from training.dataset import DatasetWriter, PageLabel, TextLine
 
 FONT_PX = 26  # MNIST's digits are 20 pixels high

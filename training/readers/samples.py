@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 import torch
 
-from edgetab.arrays import Array, Pixels
+from edgetab.core.types import Array, Pixels
 from training import wear
 from training.batching import Batch
 from training.labelled import LabelledPage

@@ -7,9 +7,9 @@ from random import Random
 import numpy as np
 from PIL import Image, ImageDraw, features
 
-from edgetab.arrays import Pixels
+from edgetab.core.symbols import UNKNOWN
+from edgetab.core.types import Pixels
 from edgetab.errors import EdgetabError
-from edgetab.text.symbols import UNKNOWN
 from training.fonts import FALLBACKS, covers, font, pick_family
 from training.quickread.phrases import number
 from training.readers.alphabet import ACCENTED, CJK_MARKS, CYRILLIC, GREEK, LETTERS, SYMBOLS, is_right_to_left

@@ -5,7 +5,7 @@ from random import Random
 import cv2
 import numpy as np
 
-from edgetab.arrays import Pixels
+from edgetab.core.types import Pixels
 from training.fonts import pick_family
 from training.render.faces import Face, face
 from training.render.invention import phrase

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from edgetab.arrays import Array
+from edgetab.core.types import Array
 from edgetab.errors import EdgetabError
 
 

@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 from PIL import Image, ImageDraw
 
-from edgetab.arrays import Pixels
+from edgetab.core.types import Pixels
 from training.fonts import FALLBACKS, first_with, font
 
 BLANK_LINE = "\u00a0"  # unlike a space, it survives wrapping

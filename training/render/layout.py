@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from edgetab.arrays import Array
+from edgetab.core.types import Array
 from training.render.content import Content, Place
 from training.render.faces import Face, face
 from training.render.style import Style

@@ -6,8 +6,8 @@ from random import Random
 
 import numpy as np
 
-from edgetab.arrays import Array, Pixels
-from edgetab.survey import resize
+from edgetab.core.crop import resize
+from edgetab.core.types import Array, Pixels
 from training.labelled import LabelledPage, LabelledTable
 from training.render.charts import draw_chart
 from training.render.prose import draw_list, draw_prose

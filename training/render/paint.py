@@ -4,7 +4,7 @@ from random import Random
 
 import numpy as np
 
-from edgetab.arrays import Array, Box, Pixels
+from edgetab.core.types import Array, Box, Pixels
 from training.labelled import Drawn, LabelledTable
 from training.render.faces import BLANK_LINE, Face, face
 from training.render.layout import Plan, Run

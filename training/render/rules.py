@@ -5,7 +5,7 @@ from random import Random
 import cv2
 import numpy as np
 
-from edgetab.arrays import Array, Pixels
+from edgetab.core.types import Array, Pixels
 from training.render.layout import Plan
 
 

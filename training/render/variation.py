@@ -6,7 +6,7 @@ from random import Random
 
 import numpy as np
 
-from edgetab.arrays import Array
+from edgetab.core.types import Array
 from training.render.content import Content
 from training.render.faces import BLANK_LINE
 from training.render.invention import phrase

@@ -11,7 +11,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from edgetab.tablemaster.canvas import SIDE
+from edgetab.networks.tablemaster.canvas import SIDE
 from training.axial import Axis
 
 STRIDE = 8

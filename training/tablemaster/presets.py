@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from edgetab.tablemaster.vocabulary import PUBLISHED_TOKENS
+from edgetab.networks.tablemaster.vocabulary import PUBLISHED_TOKENS
 
 
 @dataclass(frozen=True)

@@ -7,11 +7,11 @@ from random import Random
 import cv2
 import numpy as np
 
-from edgetab.tablemaster.canvas import SIDE, trimmed_canvas
-from edgetab.tablemaster.decoding import MAX_TOKENS
-from edgetab.tablemaster.grammar import Cursor
-from edgetab.tablemaster.spelling import spell
-from edgetab.tablemaster.vocabulary import Vocabulary
+from edgetab.networks.tablemaster.canvas import SIDE, trimmed_canvas
+from edgetab.networks.tablemaster.decoding import MAX_TOKENS
+from edgetab.networks.tablemaster.encoding import spell
+from edgetab.networks.tablemaster.grammar import Cursor
+from edgetab.networks.tablemaster.vocabulary import Vocabulary
 from training.batching import Sample
 from training.labelled import LabelledTable, as_drawn
 from training.tablemaster.counter import MAX_LINES

@@ -1,0 +1,76 @@
+"""What a structure model finds, before any text is read."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from edgetab.core.types import Array, Box, Pixels
+
+
+class Pose(NamedTuple):
+    """Logits for what may be wrong with a picture as a whole."""
+
+    upside_down: float
+    sideways: float
+    crooked: float
+    prose: float
+
+
+@dataclass(frozen=True)
+class LineMask:
+    """FastTab's marks along the middle of each line of text."""
+
+    patches: Array  # at half the network's resolution, as rows x columns x 16 patches of 4 x 4 booleans
+    covers: Box  # the mask's corners, in the survey's pixels
+
+    def pixels(self) -> Pixels:
+        rows, cols = self.patches.shape[:2]
+        return self.patches.reshape(rows, cols, 4, 4).transpose(0, 2, 1, 3).reshape(4 * rows, -1).view(np.uint8)
+
+    @property
+    def step(self) -> Array:
+        """The survey's pixels for each of `pixels()`, in x and y."""
+        return np.asarray(np.subtract(self.covers[2:], self.covers[:2]) / np.multiply(self.patches.shape[1::-1], 4))
+
+    def to_survey(self, points: Array) -> Array:
+        """`points` are x and y in `pixels()`."""
+        return np.asarray(points * self.step + self.covers[:2])
+
+
+@dataclass(frozen=True)
+class Layout:
+    """A grid and its merges. Coordinates are the survey's pixels."""
+
+    ys: Array  # the boundaries of the rows
+    xs: Array
+    spans: Array  # (row, col, end row, end col) of each cell, in reading order; they tile the grid
+    has_text: Array  # for each cell
+    header_rows: int
+    cell_confidences: Array
+    confidence: float
+    line_mask: LineMask
+    pose: Pose
+
+    @property
+    def sureness(self) -> float:
+        """The mean confidence of a cell. Unlike `confidence`, it does not fall with the table's size."""
+        return float(self.cell_confidences.mean())
+
+    def boxes(self) -> Array:
+        row, col, end_row, end_col = self.spans.T
+        return np.stack([self.xs[col], self.ys[row], self.xs[end_col], self.ys[end_row]], 1)
+
+    def owners(self) -> Array:
+        """The index of the cell that covers each slot."""
+        return slot_owners(self.spans)
+
+
+def slot_owners(spans: Array) -> Array:
+    """A rows x columns grid of indices into `spans`. A slot that no cell covers gets -1."""
+    owners = np.full(spans[:, 2:].max(0), -1, np.int32)
+    owners[spans[:, 0], spans[:, 1]] = np.arange(len(spans))
+    for index in np.flatnonzero((spans[:, 2:] - spans[:, :2]).max(1) > 1).tolist():
+        row, col, end_row, end_col = spans[index]
+        owners[row:end_row, col:end_col] = index
+    return owners

@@ -1,0 +1,98 @@
+"""The steps that straighten a picture, and resampling through them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from numpy.polynomial.polynomial import polyval
+
+from edgetab.core.crop import grey_levels
+from edgetab.core.types import Array
+from edgetab.core.view import Shift, View, Warp
+
+_MAP_STEP = 8
+
+
+@dataclass(frozen=True)
+class Turn:
+    """A rotation. `centre` in the outer picture is the inner one's origin."""
+
+    radians: float
+    centre: tuple[float, float] = (0.0, 0.0)
+
+    @property
+    def is_square(self) -> bool:
+        return abs(np.sin(2 * self.radians)) < 1e-9
+
+    def outward(self, points: Array) -> Array:
+        return _rotate(points, self.radians) + self.centre
+
+    def inward(self, points: Array) -> Array:
+        return _rotate(points - self.centre, -self.radians)
+
+
+@dataclass(frozen=True)
+class Bend:
+    """Slides points along one axis, by `shift(s) + t * stretch(s)` at place s on the other axis and t on this one.
+
+    That covers rows that slope, fan out towards a vanishing point, or curve. The polynomials take s / `unit`.
+    """
+
+    axis: int  # of the coordinate that moves: 0 for x, 1 for y
+    shift: Array
+    stretch: Array
+    unit: float
+
+    def inward(self, points: Array) -> Array:
+        shift, gain = self._terms(points)
+        moved = points.astype(float)
+        moved[..., self.axis] = points[..., self.axis] * gain + shift
+        return moved
+
+    def outward(self, points: Array) -> Array:
+        shift, gain = self._terms(points)
+        moved = points.astype(float)
+        moved[..., self.axis] = (points[..., self.axis] - shift) / gain
+        return moved
+
+    def _terms(self, points: Array) -> tuple[Array, Array]:
+        place = points[..., 1 - self.axis] / self.unit
+        held = place.clip(-1.15, 1.15)  # a polynomial runs wild beyond the ink that it was fitted to
+        return self.unit * polyval(held, self.shift), np.maximum(1 + polyval(held, self.stretch), 0.2)
+
+
+def is_bent(view: View) -> bool:
+    return any(isinstance(warp, Bend) for warp in view.warps)
+
+
+def quarter_turns(view: View, count: int) -> View:
+    """Anticlockwise, with no resampling."""
+    if count % 4 == 0:
+        return view
+    height, width = view.pixels.shape[:2]
+    origin = [(0, 0), (width, 0), (width, height), (0, height)][count % 4]
+    return view.then(np.ascontiguousarray(np.rot90(view.pixels, count)), Turn(count * np.pi / 2, origin))
+
+
+def resample(view: View, warps: Sequence[Warp], ink: Array, scale: float) -> View:
+    """The picture through `warps`, outermost first, framed around the points of `ink` and enlarged by `scale`."""
+    for warp in warps:
+        ink = warp.inward(ink)
+    margin = 0.01 * np.ptp(ink, axis=0).max() + 6
+    low, high = ink.min(0) - margin, ink.max(0) + margin
+    steps = View(view.pixels, (Shift(low[0], low[1], 1 / scale), *warps[::-1]))
+    # The map is smooth, so it is computed at every eighth pixel.
+    xs, ys = ((np.arange(-1, side * scale / _MAP_STEP + 1) + 0.5) * _MAP_STEP for side in high - low)
+    coarse = (steps.to_caller(np.stack(np.meshgrid(xs, ys), 2)) - 0.5).astype(np.float32)
+    fine = cv2.resize(coarse, None, fx=_MAP_STEP, fy=_MAP_STEP)[_MAP_STEP:-_MAP_STEP, _MAP_STEP:-_MAP_STEP]
+    rim = np.concatenate([view.pixels[0], view.pixels[-1], view.pixels[:, 0], view.pixels[:, -1]])
+    middle, light = grey_levels(view.pixels.reshape(len(view.pixels), -1), [0.5, 0.9])
+    paper = float(np.median(rim)) if middle < 128 else light
+    pixels = cv2.remap(view.pixels, np.ascontiguousarray(fine), None, cv2.INTER_CUBIC, borderValue=(paper,) * 3)
+    return view.then(pixels, *steps.warps)
+
+
+def _rotate(points: Array, radians: float) -> Array:
+    cos, sin, x, y = np.cos(radians), np.sin(radians), points[..., 0], points[..., 1]
+    return np.stack([cos * x - sin * y, sin * x + cos * y], -1)

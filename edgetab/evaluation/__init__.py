@@ -1,1 +1,0 @@
-"""Labelled tables, and the measures that compare a result with them."""

@@ -1,1 +1,0 @@
-"""TensorRT and CUDA: building engines, caching them, and device memory."""

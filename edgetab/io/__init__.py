@@ -1,0 +1,1 @@
+"""Input: pictures, PDFs, their text layers, and the caller's own words."""

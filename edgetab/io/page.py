@@ -1,0 +1,52 @@
+"""One page of any document, and the choice of pages."""
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from edgetab.core.types import Pixels
+from edgetab.errors import EdgetabError
+from edgetab.pipeline.text.matching import Words
+
+MAX_PAGES = 20_000
+type PageChoice = int | str | Iterable[int] | None
+
+
+@dataclass(frozen=True)
+class Page:
+    number: int
+    pixels: Pixels
+    scale: float = 1.0  # pixels for each of the caller's units
+    read_words: Callable[[], Words] | None = None  # a PDF's text layer, in the caller's units
+    render_finely: Callable[[], "Page"] | None = None
+
+    def as_scan(self) -> "Page":
+        """The page without its text layer."""
+        return self.render_finely() if self.render_finely else self
+
+
+def choose_pages(choice: PageChoice, count: int, name: str) -> list[int]:
+    """Page numbers, counted from 1. A string is like "1,3-5,9-"."""
+    if count > MAX_PAGES:
+        raise EdgetabError(f"{name} has {count:,} pages, past the limit of {MAX_PAGES:,}. Split it.")
+    if choice is None:
+        return list(range(1, count + 1))
+    ranges = (
+        _parse(choice, count)
+        if isinstance(choice, str)
+        else ((n, n) for n in (choice if isinstance(choice, Iterable) else [choice]))
+    )
+    numbers: set[int] = set()
+    for first, last in ranges:
+        if not hasattr(first, "__index__") or not 1 <= first <= last <= count:
+            asked = first if first == last or first > count else f"{first}-{last}"
+            raise EdgetabError(f"{name} has no page {asked}. Its pages run from 1 to {count}.")
+        numbers.update(range(first, last + 1))
+    return sorted(numbers)
+
+
+def _parse(choice: str, count: int) -> Iterable[tuple[int, int]]:
+    for part in choice.split(","):
+        if not (match := re.fullmatch(r"\s*(\d{1,9})\s*(?:([-–])\s*(\d{0,9})\s*)?", part)):
+            raise EdgetabError(f"Cannot understand the pages {choice!r}. Write them like 1,3-5,9-")
+        yield int(match[1]), int(match[3] or count) if match[2] else int(match[1])

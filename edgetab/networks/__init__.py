@@ -1,0 +1,1 @@
+"""Each network's pre- and post-processing, once for all runtimes."""

@@ -1,0 +1,44 @@
+"""From per-pixel logits along one axis to the boundaries of its rows or columns."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from edgetab.core.types import Array
+
+LEAST_EVIDENCE = 2.0  # a run whose logits add up to less than this is noise
+
+
+@dataclass(frozen=True)
+class Boundaries:
+    positions: Array  # in the network's pixels; none if the axis has no content
+    doubts: Array  # for each line, minus the log of the chance that it is neither split nor joined wrongly
+
+
+def doubt(logits: Array) -> Array:
+    """Minus the log of the chance of the likelier answer."""
+    return np.log1p(np.exp(-np.abs(logits)))
+
+
+def find_boundaries(logits: Array) -> Boundaries:
+    """One boundary in each gap between runs of content, where the boundary logit peaks."""
+    content = logits[:, 0].copy()
+    content[[0, -1]] = -100
+    starts = np.concatenate([[0], np.flatnonzero(np.diff(content > 0)) + 1])
+    edges, evidence = [*starts.tolist(), len(content)], np.add.reduceat(content, starts).tolist()
+    while len(evidence) > 1 and abs(weakest := min(evidence, key=abs)) < LEAST_EVIDENCE:
+        run = evidence.index(weakest)  # never the first or the last, which the two -100s anchor
+        evidence[run - 1 : run + 2] = [evidence[run - 1] - weakest + evidence[run + 1]]
+        del edges[run : run + 2]
+    if len(evidence) == 1:
+        return Boundaries(np.empty(0), np.empty(0))
+    peaks = [start + int(logits[start:end, 1].argmax()) for start, end in zip(edges[::2], edges[1::2], strict=True)]
+    return Boundaries(np.array(peaks) + 0.5, _line_doubts(content, peaks))
+
+
+def _line_doubts(content: Array, peaks: list[int]) -> Array:
+    """A turning point of the logits near zero is a line or a gap that almost was, or almost was not."""
+    smooth = np.convolve(content, [0.25, 0.5, 0.25], "same")
+    turns = np.flatnonzero(np.diff(np.diff(smooth) > 0)) + 1
+    lines = np.searchsorted(peaks[1:-1], turns)
+    return np.bincount(lines, doubt(smooth[turns]), len(peaks) - 1)

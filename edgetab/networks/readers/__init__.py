@@ -1,0 +1,1 @@
+"""Text recognisers. Each takes line crops and returns a reading for each."""

@@ -1,0 +1,1 @@
+"""The stages from a page to its tables. Start with `flow.py`."""

@@ -1,0 +1,45 @@
+"""A "$" set far from its number can pass for a column of its own. Once the text is read, it can be put back."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from edgetab.core.structure import Layout
+from edgetab.networks.readers.ctc import Reading
+
+_BEFORE, _AFTER = frozenset("$€£¥"), frozenset({")", "%", ")%", "%)"})
+
+
+def join_symbol_columns(layout: Layout, readings: dict[int, Reading]) -> tuple[Layout, dict[int, Reading]]:
+    if not any(reading.text in _BEFORE or reading.text in _AFTER for reading in readings.values()):
+        return layout, readings
+    for col in reversed(range(len(layout.xs) - 1)):
+        own = np.flatnonzero((layout.spans[:, 1] == col) & (layout.spans[:, 3] == col + 1)).tolist()
+        signs = {cell: readings[cell].text for cell in own if cell in readings and readings[cell].text}
+        side = 1 if set(signs.values()) <= _BEFORE else -1 if set(signs.values()) <= _AFTER else 0
+        if not signs or not side or not 0 <= col + side < len(layout.xs) - 1:
+            continue
+        hosts = layout.owners()[layout.spans[list(signs), 0], col + side].tolist()
+        if all(host in readings and (layout.spans[host, 0] >= layout.header_rows) for host in hosts):
+            readings = dict(readings)
+            for sign, host in zip(signs.values(), hosts, strict=True):
+                text = readings[host].text
+                readings[host] = readings[host]._replace(text=f"{sign} {text}" if side > 0 else text + sign)
+            layout, readings = _without_column(layout, readings, col, side, own)
+    return layout, readings
+
+
+def _without_column(
+    layout: Layout, readings: dict[int, Reading], col: int, side: int, own: list[int]
+) -> tuple[Layout, dict[int, Reading]]:
+    kept = np.delete(np.arange(len(layout.spans)), own)
+    spans = layout.spans[kept]
+    spans[:, 1::2] -= spans[:, 1::2] > col
+    narrower = replace(
+        layout,
+        xs=np.delete(layout.xs, col + (side > 0)),
+        spans=spans,
+        has_text=layout.has_text[kept],
+        cell_confidences=layout.cell_confidences[kept],
+    )
+    return narrower, {new: readings[old] for new, old in enumerate(kept.tolist()) if old in readings}

@@ -1,0 +1,175 @@
+"""Works out how a picture is tilted, foreshortened and curled, from where its ink lies.
+
+Straight rows and columns pile their ink into sharp peaks when it is summed along them. Each step here searches for
+the warp that sharpens those peaks most, and keeps it only if the gain is too large to be chance.
+"""
+
+from itertools import product
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+from numpy.polynomial.polynomial import polyint, polyvander
+
+from edgetab.core.crop import grey_levels, scaled
+from edgetab.core.types import Array, Pixels
+from edgetab.core.warps import Bend, Turn
+
+_SIDE, _POINTS = 1100, 9000
+_LEAST_GAIN = 1.06
+_ROW_DEGREE, _FAN_DEGREE = 4, 3
+_MOST_FAN = 0.25
+
+
+class Cloud(NamedTuple):
+    """A picture's ink as points, in its own pixels."""
+
+    points: Array  # a random sample
+    outline: Array  # around all of it
+    grain: float  # the size of the pixels in which they were found
+
+
+def ink_cloud(grey: Pixels) -> Cloud | None:
+    scale = min(1.0, _SIDE / max(grey.shape))
+    strokes = cv2.morphologyEx(scaled(grey, scale), cv2.MORPH_GRADIENT, np.ones((2, 2), np.uint8))
+    strong = grey_levels(strokes, [0.99])[0]
+    points = cv2.findNonZero((strokes > max(24, 0.3 * strong)).view(np.uint8))
+    if points is None or len(points) < 50:
+        return None
+    random = np.random.default_rng(0)
+    sample = random.choice(points.reshape(-1, 2), min(_POINTS, len(points)), replace=False)
+    hull = cv2.convexHull(cv2.findNonZero((strokes > max(16, 0.12 * strong)).view(np.uint8))).reshape(-1, 2)
+    outline = np.concatenate([hull + share * (np.roll(hull, 1, 0) - hull) for share in np.arange(0, 1, 0.125)])
+    # Without the jitter, the pixel grid itself would look like rows at 0 and 45 degrees.
+    return Cloud((sample + random.uniform(-0.5, 0.5, sample.shape)) / scale, outline / scale, 1 / scale)
+
+
+def find_turn(cloud: Cloud) -> Turn:
+    """The sharpest direction, which is that of the rows or else of the columns. Its angle is exact if it is square."""
+    centre = (cloud.points.min(0) + cloud.points.max(0)) / 2
+    x, y = (cloud.points - centre).T
+
+    def sharpness(angle: float, count: int = _POINTS, coarseness: float = 1) -> float:
+        return _sharpness(y[:count] * np.cos(angle) - x[:count] * np.sin(angle), coarseness * cloud.grain, 6)
+
+    rough = max(np.radians(np.arange(-90, 90, 0.75)), key=lambda angle: sharpness(angle, 2500, 2.5))
+    angle = float(max(rough + np.radians(np.linspace(-0.8, 0.8, 33)), key=sharpness))
+    square = round(angle / (np.pi / 2)) * np.pi / 2
+    return Turn(angle if sharpness(angle) > 1.15 * sharpness(square) else square, (centre[0], centre[1]))
+
+
+def find_bends(cloud: Cloud, turn: Turn, em: float, columns: bool = True) -> list[Bend]:
+    """What remains after `turn`: a bend of the rows, then one of the columns. Either may be absent."""
+    points, bin_px, bends = turn.inward(cloud.points), max(cloud.grain, em / 6), []
+    for fit in (_bend_rows, _bend_columns) if columns else (_bend_rows,):
+        if bend := fit(points, em, bin_px):
+            bends.append(bend)
+            points = bend.inward(points)
+    return bends
+
+
+def _sharpness(places: Array, bin_px: float, detail: int = 12) -> float:
+    """The energy of the peaks in a histogram of `places`, less that of its broad shape."""
+    bins = (places - places.min()) / bin_px + detail
+    whole, size = bins.astype(int), int(bins.max()) + 2 + detail
+    part = np.bincount(whole, bins - whole, size)
+    counts = np.bincount(whole, minlength=size) - part + np.roll(part, 1)
+    peaks = np.convolve(counts, [0.25, 0.5, 0.25], "same") - np.convolve(
+        counts, np.ones(2 * detail + 1) / (2 * detail + 1), "same"
+    )
+    return float(np.square(peaks).sum()) + 1e-9
+
+
+def _bend_rows(points: Array, em: float, bin_px: float) -> Bend | None:
+    """Simple bends come first, and a freer one must do clearly better."""
+    unit, height = float(np.abs(points[:, 0]).max()), float(np.ptp(points[:, 1]))
+    blocks = _local_slopes(points, em, bin_px)
+    fans = np.linspace(-0.2, 0.2, 2 * int(np.clip(0.25 * height / em, 2, 14)) + 1)
+    slopes = np.linspace(-2.5, 2.5, 11) * em / unit
+    fanned = (Bend(1, np.array([0, slope]), np.array([0, fan]), unit) for slope, fan in product(slopes, fans))
+    starts = [max(fanned, key=lambda bend: _score(points[:3000], bend, 1.5 * bin_px))]
+    starts += [
+        _fit_slopes(*blocks, unit, *degrees)
+        for degrees in ((1, 1), (2, 2), (_ROW_DEGREE, 1), (_ROW_DEGREE, _FAN_DEGREE))
+    ]
+    best, best_score = None, _sharpness(points[:, 1], bin_px)
+    for start in starts:
+        bend, score = _refine(points, start, em, bin_px)
+        if score > _LEAST_GAIN * best_score and _is_plausible(bend):
+            best, best_score = bend, score
+    return best
+
+
+def _fit_slopes(places: Array, slopes: Array, weights: Array, unit: float, degree: int, fan_degree: int) -> Bend:
+    """A bend from the slopes of small blocks of text, since a search from flat would lock onto the wrong rows."""
+    x, y = (places / unit).T
+    basis, trust = np.hstack([polyvander(x, degree - 1), polyvander(x, fan_degree - 1) * y[:, None]]), weights
+    for _ in range(4):
+        ridge = (1e-4 * trust.sum() + 1e-9) * np.eye(basis.shape[1])
+        fitted = np.linalg.solve(basis.T * trust @ basis + ridge, basis.T * trust @ slopes)
+        trust = weights / (1 + ((slopes - basis @ fitted) / 0.02) ** 2)
+    return Bend(1, -polyint(fitted[:degree]), -polyint(fitted[degree:]), unit)
+
+
+def _is_plausible(bend: Bend) -> bool:
+    """No camera fans lines out by more than this, but a few rows can be made to line up by chance."""
+    return bool(np.abs(np.polyval(bend.stretch[::-1], np.linspace(-1, 1, 9))).max() < _MOST_FAN)
+
+
+def _local_slopes(points: Array, em: float, bin_px: float) -> tuple[Array, Array, Array]:
+    """Each block's centre, the slope at which its ink piles up most, and how clear that choice was."""
+    size = np.maximum(np.ptp(points, axis=0) / [14, 6], [5 * em, 8 * em])
+    cells = ((points - points.min(0)) / size).astype(int)
+    blocks = np.unique(cells[:, 0] * 64 + cells[:, 1], return_inverse=True)[1]
+    counts = np.bincount(blocks)
+    centres = np.stack([np.bincount(blocks, axis) / counts for axis in points.T], 1)
+    x, y = (points - centres[blocks]).T
+    length = 2 * int((size[1] + 0.4 * size[0]) / bin_px) + 4
+    candidates, scores = np.linspace(-0.36, 0.36, 49), []
+    for slope in candidates:
+        bins = blocks * length + ((y - slope * x) / bin_px + length / 2).astype(int)
+        piles = np.bincount(bins, minlength=len(counts) * length).reshape(-1, length)
+        scores.append(np.square(piles[:, 1:] + piles[:, :-1]).sum(1))
+    smooth = cv2.GaussianBlur(np.array(scores, float), (1, 5), 0)
+    return centres, candidates[smooth.argmax(0)], counts * (smooth.max(0) / smooth.mean(0) - 1) ** 2
+
+
+def _bend_columns(points: Array, em: float, bin_px: float) -> Bend | None:
+    unit, half_width = np.abs(points).max(0)[::-1].tolist()
+    leans = np.linspace(-1, 1, 15) * min(0.45, 0.15 * half_width / unit + 0.15)
+    bends = (
+        Bend(0, np.array([0, lean]), np.array([0, fan]), unit)
+        for lean, fan in product(leans, np.linspace(-0.18, 0.18, 13))
+    )
+    start = max(bends, key=lambda bend: _score(points[:3000], bend, 0.5 * em))
+    bend, score = _refine(points, start, 2 * em, 1.5 * bin_px)
+    needed = 1.12 + em / unit  # the fewer the rows, the easier it is to line them up by chance
+    return bend if score > needed * _sharpness(points[:, 0], 1.5 * bin_px) and _is_plausible(bend) else None
+
+
+def _score(points: Array, bend: Bend, bin_px: float) -> float:
+    """Measured at the original spread, or squeezing the picture would pass for sharpening it."""
+    moved = bend.inward(points)[:, bend.axis]
+    return _sharpness(moved, bin_px * moved.std() / points[:, bend.axis].std())
+
+
+def _refine(points: Array, bend: Bend, reach: float, bin_px: float) -> tuple[Bend, float]:
+    """Climb, one Legendre term at a time, in steps that shrink from about `reach` pixels."""
+    along, across = points[:, bend.axis], points[:, 1 - bend.axis] / bend.unit
+    moves = []
+    for is_stretch, size in enumerate((len(bend.shift), len(bend.stretch))):
+        for degree in range(1, size):
+            terms = np.pad(np.polynomial.legendre.leg2poly(np.eye(size)[degree]), (0, size - 1 - degree))
+            terms = terms / (np.abs(along).max() if is_stretch else bend.unit)
+            moves.append((is_stretch, terms, np.polyval(terms[::-1], across) * (along if is_stretch else bend.unit)))
+    coefficients, places, spread = [bend.shift, bend.stretch], bend.inward(points)[:, bend.axis], along.std()
+    best = _sharpness(places, bin_px * places.std() / spread)
+    for step in reach * np.array([0.4, 0.2, 0.2, 0.1, 0.05]):
+        for is_stretch, terms, offsets in moves:
+            for amount in (step, -step):
+                for _ in range(4):
+                    tried = places + amount * offsets
+                    if (score := _sharpness(tried, bin_px * tried.std() / spread)) <= best:
+                        break
+                    best, places, coefficients[is_stretch] = score, tried, coefficients[is_stretch] + amount * terms
+    return Bend(bend.axis, coefficients[0], coefficients[1], bend.unit), best

@@ -1,0 +1,202 @@
+"""Cuts each cell's ink into lines, guided by FastTab's line mask. Ink that the mask missed is cut too."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+
+import cv2
+import numpy as np
+
+from edgetab.core.crop import Survey, runs, scaled
+from edgetab.core.structure import Layout
+from edgetab.core.types import Array, Box, Pixels
+from edgetab.pipeline.text.ink import Ink, find_ink
+
+LARGEST_EM = 30  # larger print is scaled down first, since no reader gains from it
+OUTSIDE = -1
+
+
+@dataclass(frozen=True)
+class Line:
+    ink: Pixels  # a tight crop; 0 is paper
+    em: float
+    box: Box  # in the survey's pixels
+
+
+@dataclass(frozen=True)
+class Passage:
+    """One cell's text, or the text above or below the grid. Where it may be turned, each way is a candidate."""
+
+    cell: int
+    candidates: list[list[Line]]
+
+
+@dataclass(frozen=True)
+class _Patch:
+    """The part of the picture that holds one passage."""
+
+    strength: Pixels
+    inked: Array
+    marks: Pixels
+    origin: tuple[int, int]
+
+    def turned(self, quarters: int) -> "_Patch":
+        strength, inked = (np.ascontiguousarray(np.rot90(part, quarters)) for part in (self.strength, self.inked))
+        return _Patch(strength, inked, np.zeros_like(strength), self.origin)
+
+
+def cut_passages(picture: Survey, layout: Layout, only: set[int] | None = None) -> list[Passage]:
+    """The text of every cell and of what lies outside the grid, or of `only` some cells."""
+    scale = min(1.0, LARGEST_EM / picture.font_px)
+    grey, em = scaled(picture.grey, scale), picture.font_px * scale
+    marks = _marks(layout, grey.shape, scale)
+    cell_boxes = (layout.boxes() * scale).round().astype(int).clip(0, grey.shape[::-1] * 2)
+    ink = find_ink(grey, marks, cell_boxes, em)
+    passages = []
+    for cell, patch in _patches(ink, marks, layout, scale, em):
+        if only is not None and cell not in only:
+            continue
+        is_turnable = cell != OUTSIDE and _may_be_turned(patch.inked, em)
+        ways = [patch, patch.turned(-1), patch.turned(1)] if is_turnable else [patch]
+        if candidates := [lines for way in ways if (lines := _cut_lines(way, em, scale))]:
+            passages.append(Passage(cell, candidates))
+    return passages
+
+
+def _marks(layout: Layout, shape: tuple[int, ...], scale: float) -> Pixels:
+    mask = layout.line_mask.pixels()
+    x0, y0, x1, y1 = np.multiply(layout.line_mask.covers, scale)
+    step_x, step_y = (x1 - x0) / mask.shape[1], (y1 - y0) / mask.shape[0]
+    placing = np.array([[step_x, 0, x0 + (step_x - 1) / 2], [0, step_y, y0 + (step_y - 1) / 2]])
+    return cv2.warpAffine(mask, placing, shape[::-1], flags=cv2.INTER_NEAREST)
+
+
+def _patches(ink: Ink, marks: Pixels, layout: Layout, scale: float, em: float) -> Iterator[tuple[int, _Patch]]:
+    """Each blob goes whole to the cell that holds its centre, so a boundary never cuts a letter."""
+    ys, xs, slots = layout.ys * scale, layout.xs * scale, layout.owners()
+    labels, boxes = _part_rows(ink, ys, slots, xs, em)
+    centres, sizes = (boxes[:, :2] + boxes[:, 2:]) / 2, boxes[:, 2:] - boxes[:, :2]
+    n_cells = len(layout.spans)
+    cols, rows = xs[1:-1].searchsorted(centres[:, 0]), ys[1:-1].searchsorted(centres[:, 1])
+    owners = slots[rows, cols]
+    owners[centres[:, 1] < ys[0] - 0.1 * em], owners[centres[:, 1] > ys[-1] + 0.1 * em] = n_cells, n_cells + 1
+    is_marked = np.zeros(len(boxes), bool)
+    is_marked[labels[cv2.dilate(marks, np.ones((1, int(em) | 1), np.uint8)) > 0]] = True
+    off_edge = np.minimum(np.abs(centres[:, 0] - xs[cols]), np.abs(centres[:, 0] - xs[cols + 1]))
+    is_at_edge = (off_edge < 0.3 * em + 1) & (~is_marked | (sizes[:, 1] > 1.1 * em))
+    is_rule = (sizes[:, 0] <= 0.2 * em + 1) & (is_at_edge | (sizes[:, 1] > 1.5 * em))
+    owners[is_rule | (sizes[:, 0] == 0)] = -1
+    low, high = np.full((n_cells + 3, 2), max(labels.shape)), np.zeros((n_cells + 3, 2), int)
+    np.minimum.at(low, owners, boxes[:, :2])
+    np.maximum.at(high, owners, boxes[:, 2:])
+    for owner, (x0, y0, x1, y1) in enumerate(np.hstack([np.maximum(low - 1, 0), high + 1])[:-1].tolist()):
+        if x0 < x1 - 1:
+            area = slice(y0, y1), slice(x0, x1)
+            inked = owners[labels[area]] == owner
+            strength = ink.strength[area] * (inked | (labels[area] == 0))
+            yield owner if owner < n_cells else OUTSIDE, _Patch(strength, inked, marks[area], (x0, y0))
+
+
+def _part_rows(ink: Ink, ys: Array, owners: Array, xs: Array, em: float) -> tuple[Array, Array]:
+    """Labels and boxes, with blobs cut in two where a descender touches the next row's text."""
+    labels, boxes, added = ink.labels, ink.boxes, list[Box]()
+    for label in np.flatnonzero(boxes[:, 3] - boxes[:, 1] > 1.3 * em).tolist():
+        x0, y0, x1, y1 = boxes[label].tolist()
+        column = owners[:, xs[1:-1].searchsorted((x0 + x1) / 2)]
+        first, last = ys[1:-1].searchsorted([y0 + 0.4 * em, y1 - 0.4 * em])
+        if x1 - x0 <= 0.2 * em + 1:  # what is left of a rule
+            continue
+        for row in range(last, first, -1):
+            if column[row] != column[row - 1]:
+                y = round(ys[row])
+                below = labels[y:y1, x0:x1]
+                below[below == label] = len(boxes) + len(added)
+                added.append((x0, y, x1, y1))
+                boxes[label, 3] = y1 = y
+    return labels, np.vstack([boxes, *added])
+
+
+def _may_be_turned(inked: Array, em: float) -> bool:
+    """Whether the ink stands in tall strips, each one line wide."""
+    if len(inked) < max(1.5 * em, 0.7 * inked.shape[1]):
+        return False
+    return bool(0.45 * em < np.diff(runs(inked.any(0))).max(initial=0) < 1.3 * em)
+
+
+def _cut_lines(patch: _Patch, em: float, scale: float) -> list[Line]:
+    lines = []
+    for top, bottom in _bands(patch, em):
+        if not (words := _without_dust(patch.inked[top:bottom], patch.marks[top:bottom], em)):
+            continue
+        left, right = words[0][0], words[-1][1]
+        first, last = np.flatnonzero(patch.inked[top:bottom, left:right].any(1))[[0, -1]].tolist()
+        top, bottom = top + first, top + last + 1
+        strength = patch.strength[max(top - 1, 0) : bottom + 1]
+        # A wide gap, as between "$" and its number, shrinks to a space.
+        space = round(0.3 * em)
+        gaps = [(end + space, start - space) for (_, end), (start, _) in pairwise(words) if start - end > em]
+        edges = [max(left - 1, 0), *(edge for gap in gaps for edge in gap), right + 1]
+        crop = np.hstack([strength[:, start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)])
+        x, y = patch.origin
+        lines.append(Line(crop, em, ((x + left) / scale, (y + top) / scale, (x + right) / scale, (y + bottom) / scale)))
+    return lines
+
+
+def _bands(patch: _Patch, em: float) -> list[list[int]]:
+    """The top and bottom of each line: runs of ink, cut between the mask's lines, with accents put back."""
+    profile = patch.inked.sum(1)
+    bands = runs(profile > 0).tolist()
+    if len(bands) == 1 and len(profile) < 1.5 * em:
+        return bands
+    marked = patch.marks.sum(1)
+    centres = runs(marked > 0).mean(1)
+    bands = [part for top, bottom in bands for part in _split(profile, marked, top, bottom, centres, em)]
+    kept: list[list[int]] = []
+    slivers: list[list[int]] = []
+    for top, bottom in bands:
+        is_sliver = bottom - top <= 0.3 * em + 1 or (bottom - top < 0.55 * em and not marked[top:bottom].any())
+        (slivers if is_sliver else kept).append([top, bottom])
+    if not kept:  # a dash, "=" or "*"
+        kept.append(slivers.pop(int(np.argmax([marked[top:bottom].sum() for top, bottom in slivers]))))
+    for top, bottom in slivers:
+        nearest = min(kept, key=lambda band: max(band[0] - bottom, top - band[1]))
+        is_close = max(nearest[0] - bottom, top - nearest[1]) < 0.3 * em
+        if is_close and np.diff(runs(patch.inked[top:bottom].any(0))).max() < 0.9 * em:
+            nearest[:] = min(top, nearest[0]), max(bottom, nearest[1])
+        elif not is_close and (bottom - top > 0.3 * em + 1 or marked[top:bottom].any()):
+            kept.append([top, bottom])
+    return sorted(kept)
+
+
+def _split(profile: Array, marked: Array, top: int, bottom: int, centres: Array, em: float) -> list[list[int]]:
+    """Part lines that touch, where the ink between their marks is thinnest."""
+    inside = [round(centre) for centre in centres if top <= centre < bottom]
+    if bottom - top < 1.5 * em:
+        return [[top, bottom]]
+    if len(inside) < 2 and bottom - top > 1.9 * em:  # the mask ran the lines together, or missed them
+        middle = top + round(0.7 * em) + int(profile[top + round(0.7 * em) : bottom - round(0.7 * em)].argmin())
+        if profile[middle] < 0.15 * profile[top:bottom].max():
+            halves = (top, middle), (middle, bottom)
+            return [part for half in halves for part in _split(profile, marked, *half, centres, em)]
+    cuts = [a + int(profile[a:b].argmin()) for a, b in pairwise(inside) if b - a > 0.7 * em]
+    return [list(pair) for pair in pairwise([top, *cuts, bottom]) if pair[0] < pair[1]]
+
+
+def _without_dust(inked: Array, marks: Pixels, em: float) -> list[list[int]]:
+    """A line's runs of ink along x, less the lone specks and bits of rule that the mask does not call text."""
+    pieces = runs(inked.any(0)).tolist()
+    groups: list[list[int]] = []
+    for start, end in pieces:
+        if groups and start - groups[-1][1] < 0.7 * em:
+            groups[-1][1] = end
+        else:
+            groups.append([start, end])
+
+    def is_dust(start: int, end: int) -> bool:
+        height = np.count_nonzero(inked[:, start:end].any(1))
+        if height > 0.22 * em + 1:
+            return False
+        is_dash = max(0.22 * em, 1.5 * height) <= end - start <= 1.25 * em
+        return end - start > 2.2 * em or not (is_dash or marks[:, start:end].any())
+
+    return [group for group in groups if not is_dust(*group)]

@@ -1,0 +1,80 @@
+"""Cuts a caller's line of text where it runs from one cell into the next."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+import cv2
+import numpy as np
+
+from edgetab.core.crop import Survey, runs
+from edgetab.core.structure import Layout
+from edgetab.core.types import Array
+from edgetab.pipeline.text.joining import RIGHT_TO_LEFT
+from edgetab.table import Word
+
+
+def split_all(boxes: Array, texts: list[str], picture: Survey, layout: Layout) -> Iterator[list[Word]]:
+    """Each word's pieces. A line is cut where it crosses from cell to cell, and so is a stack of single digits."""
+    owners, em, ys, xs = layout.owners(), picture.font_px, layout.ys, layout.xs
+    centres = (boxes[:, :2] + boxes[:, 2:]) / 2
+    rows, cols = ys[1:-1].searchsorted(centres[:, 1]), xs[1:-1].searchsorted(centres[:, 0])
+    first_cols, last_cols = xs[1:-1].searchsorted(boxes[:, 0] + 0.4 * em), xs[1:-1].searchsorted(boxes[:, 2] - 0.4 * em)
+    first_rows, last_rows = ys[1:-1].searchsorted(boxes[:, 1] + 0.6 * em), ys[1:-1].searchsorted(boxes[:, 3] - 0.6 * em)
+    is_inside = ((centres > (xs[0], ys[0])) & (centres < (xs[-1], ys[-1]))).all(1)
+    crosses = (is_inside & ((first_cols < last_cols) | (first_rows < last_rows))).tolist()
+    for n, word in enumerate(map(Word, map(tuple, boxes.tolist()), texts)):
+        if not crosses[n]:
+            yield [word]
+        elif word.bbox[2] - word.bbox[0] >= word.bbox[3] - word.bbox[1]:
+            yield _split(word, _cuts(xs, owners[rows[n]], first_cols[n], last_cols[n]), 0, picture)
+        else:
+            yield _split(word, _cuts(ys, owners[:, cols[n]], first_rows[n], last_rows[n]), 1, picture)
+
+
+def _cuts(bounds: Array, owners: Array, first: int, last: int) -> list[float]:
+    return [bounds[line] for line in range(first + 1, last + 1) if owners[line] != owners[line - 1]]
+
+
+def _split(word: Word, cuts: list[float], axis: int, picture: Survey) -> list[Word]:
+    """Cut at the space nearest to each boundary, going by the share of the word's ink that lies before it."""
+    x0, y0, x1, y1 = np.add(word.bbox, (-2, -2, 2, 2)).round().clip(0).astype(int).tolist()
+    crop, em, text = picture.grey[y0:y1, x0:x1], picture.font_px, word.text
+    if not cuts or min(crop.shape) < 3:
+        return [word]
+    # A rule is even along its length, whichever way it runs, while letters vary both ways.
+    along = crop if axis == 0 else crop.T
+    contrast = np.ptp(along - np.median(along, 1, keepdims=True), 0)
+    closing = np.ones((1, int(0.3 * em) | 1), np.uint8)
+    inked = cv2.morphologyEx((contrast > 0.3 * contrast.max()).view(np.uint8)[None], cv2.MORPH_CLOSE, closing)[0]
+    ink_before = inked.cumsum() / max(inked.sum(), 1)
+    widths = [0 if c.isspace() else 0.5 if c in ".,:;'|!()ijlt-" else 1.8 if c > "\u2e80" else 1 for c in text]
+    text_before = np.cumsum(widths)[:-1] / sum(widths)
+    glyphs = runs(contrast > 0.3 * contrast.max())
+    if len(glyphs) == len(text.replace(" ", "")):  # the letters stand apart, so they can simply be counted
+        widths = [float(char != " ") for char in text]
+        text_before = np.cumsum(widths)[:-1] / sum(widths)
+        ink_before = glyphs.mean(1).searchsorted(np.arange(len(inked))) / len(glyphs)
+    spaces = np.array([match.start() - 1 for match in re.finditer(r"\s+", text)], int)
+    is_reversed = axis == 0 and bool(RIGHT_TO_LEFT.search(text))
+    places, edges = [0], [word.bbox[axis]]
+    for cut in cuts[::-1] if is_reversed else cuts:
+        at = int(np.clip(cut - (x0, y0)[axis], 0, len(inked) - 1))
+        errors = np.abs(text_before - (1 - ink_before[at] if is_reversed else ink_before[at])) * sum(widths)
+        if len(spaces) and errors[spaces].min() < 1 + 0.08 * sum(widths):
+            place = int(spaces[errors[spaces].argmin()]) + 1
+        elif len(errors) and not inked[at] and 0 < ink_before[at] < 1:  # the OCR dropped the space
+            place = int(errors.argmin()) + 1
+        else:
+            continue
+        if text[places[-1] : place].strip() and text[place:].strip():
+            places.append(place)
+            edges.append(cut)
+    texts = [text[start:end].strip() for start, end in pairwise([*places, len(text)])]
+    pieces = []
+    for piece, (low, high) in zip(
+        texts[::-1] if is_reversed else texts, pairwise(sorted([*edges, word.bbox[axis + 2]])), strict=True
+    ):
+        left, top, right, bottom = word.bbox
+        pieces.append(Word((low, top, high, bottom) if axis == 0 else (left, low, right, high), piece))
+    return pieces

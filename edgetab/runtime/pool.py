@@ -1,0 +1,59 @@
+"""A model file loaded on a back end, shared between threads."""
+
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+
+from edgetab.core.files import reason
+from edgetab.errors import EdgetabError
+from edgetab.runtime.modelfile import ModelFile
+from edgetab.runtime.protocol import Backend, Graph, Session, Tensor
+
+
+class Sessions:
+    """One caller's sessions, one for each graph of a model."""
+
+    def __init__(self, graphs: Mapping[str, Graph], backend_name: str) -> None:
+        self._sessions: dict[str, Session] = {name: graph.session() for name, graph in graphs.items()}
+        self._backend_name = backend_name
+
+    def run(self, graph: str, **inputs: Tensor) -> Mapping[str, Tensor]:
+        try:
+            return self._sessions[graph].run(inputs)
+        except EdgetabError:
+            raise
+        except Exception as error:  # each runtime has exception types of its own
+            raise EdgetabError(
+                f"{self._backend_name} could not run the graph {graph!r}: {reason(error)}. "
+                "Check that memory is free, or rebuild the model file."
+            ) from error
+
+    def reset(self) -> None:
+        for session in self._sessions.values():
+            session.reset()
+
+
+class Runner:
+    """Lends each caller sessions of its own, and reuses them afterwards."""
+
+    def __init__(self, model: ModelFile, backend: Backend, graph_names: tuple[str, ...]) -> None:
+        self.backend = backend
+        self._idle: list[Sessions] = []
+        self._lock = threading.Lock()
+        try:
+            self._graphs = {name: backend.load(model, name) for name in graph_names}
+        except EdgetabError:
+            raise
+        except Exception as error:
+            raise EdgetabError(
+                f"{backend.name} could not load this {model.family} model: {reason(error)}. Rebuild the model file."
+            ) from error
+
+    @contextmanager
+    def lend(self) -> Iterator[Sessions]:
+        """Sessions that saw a failure are dropped, so the next caller inherits nothing from it."""
+        with self._lock:
+            sessions = self._idle.pop() if self._idle else Sessions(self._graphs, self.backend.name)
+        yield sessions
+        with self._lock:
+            self._idle.append(sessions)

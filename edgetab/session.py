@@ -1,0 +1,140 @@
+"""TableMASTER's decoder, one token at a time."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack
+from typing import TYPE_CHECKING, NamedTuple, Self
+
+import numpy as np
+
+from edgetab.core.crop import survey
+from edgetab.core.types import Array, Box
+from edgetab.errors import EdgetabError
+from edgetab.io.images import ImageSource, load_image, to_grey
+from edgetab.networks.tablemaster.decoding import Decoding
+from edgetab.networks.tablemaster.model import guess
+from edgetab.networks.tablemaster.vocabulary import BOXED, Role
+
+if TYPE_CHECKING:
+    from edgetab.recognizer import Recognizer
+
+
+class Token(NamedTuple):
+    text: str
+    confidence: float
+    bbox: Box | None  # around the text, for a token that starts a cell with some
+
+
+class DecoderSession:
+    """Decodes one picture at a time with a TableMASTER recognizer. Sessions share weights and nothing else.
+
+    With `speculate`, several tokens are checked in each run of the network. The tokens are the same either way.
+    Only `cancel` may be called from another thread.
+    """
+
+    def __init__(self, recognizer: "Recognizer", image: ImageSource | None = None, *, speculate: bool = True) -> None:
+        if recognizer.family != "tablemaster":
+            raise EdgetabError('Only TableMASTER decodes tokens. Pass Recognizer("tablemaster"), or its model file.')
+        self._recognizer: Recognizer | None = recognizer
+        self._speculate, self._cancelled, self._loan = speculate, threading.Event(), ExitStack()
+        self._decoding: Decoding | None = None
+        self._is_blank, self._origin = False, (0, 0)
+        self.tokens: list[Token] = []
+        if image is not None:
+            self.start(image)
+
+    def start(self, image: ImageSource) -> Self:
+        """Encode a picture, and forget the one before."""
+        self.reset()
+        if self._recognizer is None:
+            raise EdgetabError("This session is closed. Make a new one.")
+        tools, pixels = self._recognizer.tools, load_image(image)
+        model = tools.tablemaster()
+        self._vocabulary = model.vocabulary
+        if (picture := survey(to_grey(pixels))) is None:
+            self._is_blank = True
+            return self
+        guide = tools.fasttab().find_layout(picture) if self._speculate else None
+        tokens = guess(guide, 0, len(guide.ys)) if guide else [] if self._speculate else None
+        seen, self._origin = (pixels, (0, 0)) if model.is_published else (picture.grey, picture.origin)
+        with ExitStack() as loan:
+            self._decoding = model.start(loan.enter_context(model.lend()), seen, tokens)
+            self._loan = loan.pop_all()
+        return self
+
+    def step(self) -> Token | None:
+        """The next token, or None at the table's end and once cancelled."""
+        return self._next(whole=False)
+
+    def __iter__(self) -> Iterator[Token]:
+        return iter(self.step, None)
+
+    def finish(self) -> list[Token]:
+        """All the tokens. This is faster than iterating, because the box branch runs only once."""
+        while self._next(whole=True):
+            pass
+        return self.tokens
+
+    @property
+    def done(self) -> bool:
+        """Whether every token of the table has been handed out."""
+        decoding = self._decoding
+        return self._is_blank or (decoding is not None and decoding.done and len(self.tokens) == len(decoding.ids) - 1)
+
+    def paddle_result(self) -> tuple[list[str], Array]:
+        """The structure tokens and the N x 4 text boxes, as PaddleOCR's `predict_structure.py` returns them."""
+        tokens = self.finish()
+        if not self.done:
+            raise EdgetabError("This session was cancelled, so its table is not whole. Start it again.")
+        boxes = np.array([token.bbox for token in tokens if token.bbox], np.float32).reshape(-1, 4)
+        return [
+            "<html>",
+            "<body>",
+            "<table>",
+            *(token.text for token in tokens),
+            "</table>",
+            "</body>",
+            "</html>",
+        ], boxes
+
+    def cancel(self) -> None:
+        """Stop before the network's next run."""
+        self._cancelled.set()
+
+    def reset(self) -> None:
+        """Forget the picture and its tokens."""
+        self._decoding, self._is_blank, self.tokens = None, False, []
+        self._loan.close()
+        self._cancelled.clear()
+
+    def close(self) -> None:
+        self.reset()
+        self._recognizer = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _next(self, whole: bool) -> Token | None:
+        if self.done or self._cancelled.is_set():
+            return None
+        if (decoding := self._decoding) is None:
+            raise EdgetabError("This session has no picture. Call start(image) first.")
+        index = len(self.tokens)
+        try:
+            while not decoding.done and (whole or index == len(decoding.ids)):
+                if self._cancelled.is_set():
+                    return None
+                decoding.advance()
+            role = self._vocabulary.roles[decoding.ids[index]]
+            bbox = tuple((decoding.boxes()[index] + np.tile(self._origin, 2)).tolist()) if role in BOXED else None
+        except BaseException as error:
+            self._decoding = None
+            self._loan.__exit__(type(error), error, error.__traceback__)  # the runner drops what saw a failure
+            raise
+        if role is Role.END:
+            return None
+        self.tokens.append(Token(self._vocabulary.tokens[decoding.ids[index]], decoding.chances[index], bbox))
+        return self.tokens[-1]
