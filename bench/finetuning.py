@@ -11,7 +11,7 @@ from PIL import Image
 
 from bench.harness import Bench, goal, timed
 from edgetab import Cell, Recognizer, Table
-from edgetab.tools.evaluation import figures, try_on
+from edgetab.tools.evaluation import evaluate_table, figures
 from edgetab.tools.labels import Label, read_labels
 from training.checkpoint import BUNDLED
 from training.render import draw
@@ -37,7 +37,9 @@ def finetuning(bench: Bench) -> None:
 
 
 def _scores(recognizer: Recognizer, sets: dict[str, list[Label]]) -> dict[str, float]:
-    return {name: figures([try_on(recognizer, label, False) for label in sets[name]])["s_teds"] for name in sets}
+    return {
+        name: figures([evaluate_table(recognizer, label, False) for label in sets[name]])["s_teds"] for name in sets
+    }
 
 
 def _tune(data: Path, folder: Path, steps: int) -> Path:

@@ -8,7 +8,7 @@ from bench.harness import Bench, median_ms
 from edgetab.core.types import Array
 from edgetab.runtime import choose_backend
 from edgetab.runtime.modelfile import BUNDLED, ModelFile
-from edgetab.runtime.pool import Runner
+from edgetab.runtime.pool import SessionPool
 
 _SIDE = 768
 
@@ -24,7 +24,7 @@ def networks(bench: Bench) -> None:
                 for port in proto.graph.input
             }
             feed = {name: np.ones(usual, kinds[name]) for name, (_, usual, _) in model.shapes[graph].items()}
-            with Runner(model, backend, (graph,)).lend() as sessions:
+            with SessionPool(model, backend, (graph,)).acquire() as sessions:
                 took = median_ms(lambda s=sessions, g=graph, f=feed: s.run(g, **f), 15)  # type: ignore[misc]
             counts = _multiply_adds(proto, feed)
             limit = sum(count / rates[kind] for kind, count in counts.items())
@@ -58,7 +58,7 @@ def _peak_rates() -> dict[str, float]:
         )
         proto = helper.make_model(graph, ir_version=10, opset_imports=[helper.make_opsetid("", 18)])
         model = ModelFile("peak", "onnx", kind, {}, {}, {"peak": {"onnx": proto.SerializeToString()}})
-        with Runner(model, choose_backend("onnx", threads=1), ("peak",)).lend() as sessions:
+        with SessionPool(model, choose_backend("onnx", threads=1), ("peak",)).acquire() as sessions:
             rates[kind] = _SIDE**3 / median_ms(lambda s=sessions, x=x: s.run("peak", x=x), 21)  # type: ignore[misc]
     return rates
 

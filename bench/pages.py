@@ -14,10 +14,10 @@ import pypdfium2
 from bench.harness import Bench, Case, Unavailable, goal, latency, timed
 from bench.peer import peer, table_from_rows
 from edgetab import Recognizer, Table
+from edgetab.core.imaging import to_grey
 from edgetab.core.types import Array, Pixels
 from edgetab.core.view import View
-from edgetab.io.images import to_grey
-from edgetab.pipeline.recognize import sight
+from edgetab.pipeline.recognize import predict
 from edgetab.tools import distort
 from edgetab.tools.metrics.scoring import box_overlaps, s_teds, score
 
@@ -147,10 +147,10 @@ def _cost_on_straight_input(recognizer: Recognizer, pictures: list[Pixels]) -> N
 
     plain, checked, changed = [], [], 0
     for view in map(View.of, pictures):
-        sight(recognizer.tools.fasttab(), view)  # so that neither timing pays for a new shape
-        plain.append(timed(sight, recognizer.tools.fasttab(), view)[1])
-        seen, took = timed(sight_upright, recognizer.tools, view)
+        predict(recognizer.tools.fasttab(), view)  # so that neither timing pays for a new shape
+        plain.append(timed(predict, recognizer.tools.fasttab(), view)[1])
+        prediction, took = timed(sight_upright, recognizer.tools, view)
         checked.append(took)
-        changed += seen is not None and not seen.view.keeps_boxes
+        changed += prediction is not None and not prediction.view.keeps_boxes
     goal("the total time on straight input, over that without the check", sum(checked) / sum(plain), at_most=1.1)
     goal(f"the number of {len(pictures)} straight tables that were turned or bent", changed, at_most=0)

@@ -8,14 +8,14 @@ import numpy as np
 from bench.harness import Bench
 from edgetab import Recognizer
 from edgetab.tools.anonymise import METHODS
-from edgetab.tools.evaluation import figures, try_on
+from edgetab.tools.evaluation import evaluate_table, figures
 from edgetab.tools.metrics.scoring import s_teds
 
 
 def anonymised(bench: Bench) -> None:
     recognizer, cases, rows = Recognizer(), bench.cases(per_set=30), {}
     for method in (None, *METHODS):
-        found = figures([try_on(recognizer, case.label, False, method) for case in cases])
+        found = figures([evaluate_table(recognizer, case.label, False, method) for case in cases])
         rows[method or "clean"] = {
             "S-TEDS": found["s_teds"],
             "GriTS-Top": found["grits_top"],

@@ -11,14 +11,15 @@ import numpy as np
 from bench.harness import Bench, by_set, goal, latency, median_ms, timed
 from bench.peer import peer
 from edgetab import EdgetabError, Recognizer, Table
-from edgetab.core.crop import survey
-from edgetab.io.images import SAMPLE, load_image, to_grey
+from edgetab.core.crop import crop_to_ink
+from edgetab.core.imaging import to_grey
+from edgetab.io.images import SAMPLE, load_image
 from edgetab.networks.tablemaster.canvas import square_canvas
 from edgetab.networks.tablemaster.decoding import BOX_MEMORY, STEP_MEMORY
-from edgetab.networks.tablemaster.model import guess
+from edgetab.networks.tablemaster.model import draft_tokens
 from edgetab.runtime import choose_backend
 from edgetab.runtime.modelfile import ModelFile
-from edgetab.runtime.pool import Runner
+from edgetab.runtime.pool import SessionPool
 from edgetab.runtime.precision import with_precision
 from edgetab.tools.calibration.int8 import quantise_graph
 from edgetab.tools.metrics.scoring import s_teds
@@ -68,13 +69,17 @@ def _table_or_none(recognizer: Recognizer, pixels: np.ndarray) -> Table:
 
 
 def _decoding_times(recognizer: Recognizer, grey: np.ndarray) -> dict[str, float]:
-    model, picture = recognizer.tools.tablemaster(), survey(grey)
-    if picture is None or (guide := recognizer.tools.fasttab().find_layout(picture)) is None:
+    model, crop = recognizer.tools.tablemaster(), crop_to_ink(grey)
+    if crop is None or (fasttab_result := recognizer.tools.fasttab().predict(crop)) is None:
         return {}
-    drafts = {"greedy": None, "previous row's draft": [], "FastTab's draft": guess(guide, 0, len(guide.ys))}
-    with suppress(EdgetabError), model.lend() as sessions:
+    drafts = {
+        "greedy": None,
+        "previous row's draft": [],
+        "FastTab's draft": draft_tokens(fasttab_result, 0, len(fasttab_result.ys)),
+    }
+    with suppress(EdgetabError), model.acquire() as sessions:
         return {
-            f"decoder, {name}": timed(model.start(sessions, picture.grey, draft).finish)[1]
+            f"decoder, {name}": timed(model.start(sessions, crop.grey, draft).finish)[1]
             for name, draft in drafts.items()
         }
     return {}
@@ -90,10 +95,10 @@ def published(bench: Bench) -> None:
     )
     backend, rows = choose_backend("onnx"), {}
     for name, file in (("encoder, FP32", model), ("encoder, INT8", int8)):
-        with Runner(file, backend, ("encoder",)).lend() as sessions:
+        with SessionPool(file, backend, ("encoder",)).acquire() as sessions:
             memory = {key: np.array(value) for key, value in sessions.run("encoder", pixels=pixels).items()}
             rows[name] = median_ms(lambda: sessions.run("encoder", pixels=pixels), 2)
-    with Runner(model, backend, ("step", "boxes", "project", "upstream")).lend() as sessions:
+    with SessionPool(model, backend, ("step", "boxes", "project", "upstream")).acquire() as sessions:
         features = np.random.default_rng(0).normal(size=(1, 3600, 512)).astype(np.float32)
 
         def decode(at_once: int) -> None:

@@ -5,7 +5,7 @@ from random import Random
 
 import cv2
 
-from edgetab.core.crop import scaled
+from edgetab.core.imaging import scaled
 from edgetab.tools.calibration.runs import Example
 from edgetab.tools.labels import Label
 from training.labelled import LabelledTable

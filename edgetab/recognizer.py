@@ -11,18 +11,19 @@ from typing import Any, Self
 from edgetab.core.batch import in_order
 from edgetab.core.files import StrPath
 from edgetab.core.heap import trim_now_and_then
+from edgetab.core.imaging import to_grey
 from edgetab.core.types import Pixels
 from edgetab.core.view import View
 from edgetab.errors import EdgetabError
 from edgetab.io.documents import read_pages
-from edgetab.io.images import SAMPLE, ImageSource, load_image, source_name, to_grey
+from edgetab.io.images import SAMPLE, ImageSource, load_image, source_name
 from edgetab.io.page import Page, PageChoice
-from edgetab.networks.registry import STRUCTURE_FAMILIES, Toolkit, open_model
+from edgetab.io.words import WordSource, parse_words
+from edgetab.networks.registry import STRUCTURE_FAMILIES, Models, open_model
 from edgetab.pipeline.assemble import as_words, build_table, layer_texts, ocr_texts, with_layout_of, word_texts
 from edgetab.pipeline.detect import find_tables
-from edgetab.pipeline.recognize import Sighting
+from edgetab.pipeline.recognize import Prediction
 from edgetab.pipeline.rectify.search import sight_upright
-from edgetab.pipeline.text.matching import WordSource, parse_words
 from edgetab.runtime import choose_backend
 from edgetab.table import Backdrop, Table
 
@@ -54,7 +55,7 @@ class Recognizer:
         }
         chosen = [open_model(name, families) for name, families in files.values() if name is not None]
         self.family = chosen[0].family
-        self._tools: Toolkit | None = Toolkit(choose_backend(chosen[0].runtime, backend, threads), chosen)
+        self._tools: Models | None = Models(choose_backend(chosen[0].runtime, backend, threads), chosen)
         self.backend = self.tools.backend.name
         self._settings: dict[str, Any] = {"backend": backend, "threads": threads}
         self._settings |= {key: _portable(name) for key, (name, _) in files.items()}
@@ -62,7 +63,7 @@ class Recognizer:
             self.tools.load(family)
 
     @property
-    def tools(self) -> Toolkit:
+    def tools(self) -> Models:
         if self._tools is None:
             raise EdgetabError("This Recognizer is closed. Make a new one.")
         return self._tools
@@ -165,7 +166,7 @@ class Recognizer:
             tables.append(replace(build_table(seen, texts), backdrop=Backdrop(grey, page.scale)))
         return tables
 
-    def _with_own_layout(self, seen: Sighting, pixels: Pixels, whole: bool) -> Sighting:
+    def _with_own_layout(self, seen: Prediction, pixels: Pixels, whole: bool) -> Prediction:
         """FastTab looks first, whatever the model: it sets the picture upright and marks the lines of text."""
         return seen if self.family == "fasttab" else with_layout_of(self.tools.tablemaster(), seen, pixels, whole)
 

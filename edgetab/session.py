@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
 
-from edgetab.core.crop import survey
+from edgetab.core.crop import crop_to_ink
+from edgetab.core.imaging import to_grey
 from edgetab.core.types import Array, Box
 from edgetab.errors import EdgetabError
-from edgetab.io.images import ImageSource, load_image, to_grey
+from edgetab.io.images import ImageSource, load_image
 from edgetab.networks.tablemaster.decoding import Decoding
-from edgetab.networks.tablemaster.model import guess
+from edgetab.networks.tablemaster.model import draft_tokens
 from edgetab.networks.tablemaster.vocabulary import BOXED, Role
 
 if TYPE_CHECKING:
@@ -51,14 +52,20 @@ class DecoderSession:
         tools, pixels = self._recognizer.tools, load_image(image)
         model = tools.tablemaster()
         self._vocabulary = model.vocabulary
-        if (picture := survey(to_grey(pixels))) is None:
+        if (crop := crop_to_ink(to_grey(pixels))) is None:
             self._is_blank = True
             return self
-        guide = tools.fasttab().find_layout(picture) if self._speculate else None
-        tokens = guess(guide, 0, len(guide.ys)) if guide else [] if self._speculate else None
-        seen, self._origin = (pixels, (0, 0)) if model.is_published else (picture.grey, picture.origin)
+        fasttab_result = tools.fasttab().predict(crop) if self._speculate else None
+        tokens = (
+            draft_tokens(fasttab_result, 0, len(fasttab_result.ys))
+            if fasttab_result
+            else []
+            if self._speculate
+            else None
+        )
+        seen, self._origin = (pixels, (0, 0)) if model.is_published else (crop.grey, crop.origin)
         with ExitStack() as loan:
-            self._decoding = model.start(loan.enter_context(model.lend()), seen, tokens)
+            self._decoding = model.start(loan.enter_context(model.acquire()), seen, tokens)
             self._loan = loan.pop_all()
         return self
 
@@ -132,9 +139,9 @@ class DecoderSession:
             bbox = tuple((decoding.boxes()[index] + np.tile(self._origin, 2)).tolist()) if role in BOXED else None
         except BaseException as error:
             self._decoding = None
-            self._loan.__exit__(type(error), error, error.__traceback__)  # the runner drops what saw a failure
+            self._loan.__exit__(type(error), error, error.__traceback__)  # the pool drops what saw a failure
             raise
         if role is Role.END:
             return None
-        self.tokens.append(Token(self._vocabulary.tokens[decoding.ids[index]], decoding.chances[index], bbox))
+        self.tokens.append(Token(self._vocabulary.tokens[decoding.ids[index]], decoding.probabilities[index], bbox))
         return self.tokens[-1]

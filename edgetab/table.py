@@ -53,7 +53,7 @@ class Cell:
 class Table:
     """`cells` are in reading order and tile the grid exactly. A picture with no table gives one with no cells.
 
-    `repeat` says where a merged cell's text goes: in its first slot only ("none"), or also in the slots that it
+    `repeat` says where a merged cell's text goes: in its first grid cell only ("none"), or also in those that it
     covers "down", "across" or in "both" directions.
     """
 
@@ -69,7 +69,7 @@ class Table:
     backdrop: Backdrop | None = field(default=None, repr=False, compare=False)
 
     def to_rows(self, repeat: Repeat = "none") -> list[list[str]]:
-        """The text of every slot, row by row."""
+        """The text of every grid cell, row by row."""
         if repeat not in ("none", "down", "across", "both"):
             raise EdgetabError(f"repeat must be 'none', 'down', 'across' or 'both', not {repeat!r}.")
         rows = [[""] * self.n_cols for _ in range(self.n_rows)]

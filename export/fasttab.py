@@ -31,10 +31,10 @@ class _TakesBytes(nn.Module):
 
 def export(network: FastTab | PaperFastTab, checkpoint: Path) -> ModelFile:
     grid = _TakesBytes(network.grid).eval()
-    example, *trials = (
+    example, *checks = (
         {"patches": noise(1, height // 4, width // 4, 16)} for height, width in ((96, 160), (48, 320), (272, 112))
     )
-    span_example, *span_trials = (_span_inputs(grid, inputs["patches"]) for inputs in (example, *trials))
+    span_example, *span_checks = (_span_inputs(grid, inputs["patches"]) for inputs in (example, *checks))
     ys, xs, rows, cols = (Dim(name) for name in ("ys", "xs", "rows", "cols"))
     span_dims: dict[str, dict[int, object]] = {
         "features": {1: ys, 2: xs},
@@ -48,8 +48,8 @@ def export(network: FastTab | PaperFastTab, checkpoint: Path) -> ModelFile:
         "span": trace(network.span, span_example, ["slots"], span_dims),
     }
     model = ModelFile("fasttab", "onnx", "fp32", SETTINGS, provenance(checkpoint), graphs, _shapes(span_example))
-    check(model, "grid", grid, GRID_OUTPUTS, trials)
-    check(model, "span", network.span, ["slots"], span_trials)
+    check(model, "grid", grid, GRID_OUTPUTS, checks)
+    check(model, "span", network.span, ["slots"], span_checks)
     return model
 
 

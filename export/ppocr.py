@@ -10,7 +10,7 @@ from onnx import helper, numpy_helper
 from edgetab.networks.readers.ppocr import HEIGHT, wrap_onnx
 from edgetab.runtime import choose_backend
 from edgetab.runtime.modelfile import ModelFile
-from edgetab.runtime.pool import Runner
+from edgetab.runtime.pool import SessionPool
 from edgetab.tools.compare import require_close
 from export.tracing import noise, provenance
 
@@ -22,8 +22,8 @@ def export(path: Path) -> ModelFile:
     _store_as_half(proto.graph)
     del proto.metadata_props[:]
     model = replace(original, source=provenance(path), graphs={"read": {"onnx": proto.SerializeToString()}})
-    before, after = (Runner(file, choose_backend("onnx"), ("read",)) for file in (original, model))
-    with before.lend() as old, after.lend() as new:
+    before, after = (SessionPool(file, choose_backend("onnx"), ("read",)) for file in (original, model))
+    with before.acquire() as old, after.acquire() as new:
         for width in (64, 400):
             x = 1 - noise(1, 3, HEIGHT, width).numpy() / np.float32(128)
             scores = np.asarray(next(iter(old.run("read", x=x).values())))

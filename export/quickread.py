@@ -21,15 +21,15 @@ class _BestTwo(nn.Module):
         self.network = network
 
     def forward(self, strip: Tensor) -> tuple[Tensor, Tensor]:
-        chances, classes = self.network(strip.float()).softmax(2).topk(2)
-        return classes.to(torch.int32), chances
+        probabilities, classes = self.network(strip.float()).softmax(2).topk(2)
+        return classes.to(torch.int32), probabilities
 
 
 def export(network: QuickRead, checkpoint: Path) -> ModelFile:
     module = _BestTwo(network)
-    example, *trials = ({"strip": noise(1, 1, HEIGHT, width)} for width in (256, 128, 640))
+    example, *checks = ({"strip": noise(1, 1, HEIGHT, width)} for width in (256, 128, 640))
     graphs = {"read": trace(module, example, OUTPUTS, {"strip": {3: STRIDE * Dim("width")}})}
     shapes = {"read": {"strip": [[1, 1, HEIGHT, width] for width in (128, 2048, 2048)]}}
     model = ModelFile("quickread", "onnx", "fp32", {"alphabet": ALPHABET}, provenance(checkpoint), graphs, shapes)
-    check(model, "read", module, OUTPUTS, trials)
+    check(model, "read", module, OUTPUTS, checks)
     return model

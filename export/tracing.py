@@ -14,7 +14,7 @@ from torch import Tensor, nn
 from edgetab.core.files import read_bytes
 from edgetab.runtime import choose_backend
 from edgetab.runtime.modelfile import GraphFiles, ModelFile
-from edgetab.runtime.pool import Runner
+from edgetab.runtime.pool import SessionPool
 from edgetab.runtime.protocol import STATE_IN
 from edgetab.tools.compare import require_close
 
@@ -49,9 +49,9 @@ def trace(
     return {"onnx": proto.SerializeToString()}
 
 
-def check(model: ModelFile, graph: str, module: nn.Module, outputs: Sequence[str], trials: Sequence[Inputs]) -> None:
-    with Runner(model, choose_backend("onnx"), (graph,)).lend() as sessions, torch.no_grad():
-        for inputs in trials:
+def check(model: ModelFile, graph: str, module: nn.Module, outputs: Sequence[str], checks: Sequence[Inputs]) -> None:
+    with SessionPool(model, choose_backend("onnx"), (graph,)).acquire() as sessions, torch.no_grad():
+        for inputs in checks:
             found = sessions.run(
                 graph, **{name: value.numpy() for name, value in inputs.items() if not name.startswith(STATE_IN)}
             )

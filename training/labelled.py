@@ -5,9 +5,11 @@ from dataclasses import dataclass, field, replace
 import cv2
 import numpy as np
 
-from edgetab.core.crop import DEFAULT_FONT_PX, survey
+from edgetab.core.crop import crop_to_ink
+from edgetab.core.font_size import DEFAULT_FONT_PX
+from edgetab.core.imaging import to_grey
 from edgetab.core.types import Array, Pixels
-from edgetab.io.images import load_image, to_grey
+from edgetab.io.images import load_image
 from edgetab.pipeline.text.ink import find_ink
 from edgetab.tools.labels import Label
 from training.dataset import TextLine
@@ -85,7 +87,7 @@ class LabelledPage:
 
 def load(label: Label) -> LabelledTable:
     grey = to_grey(load_image(label.read_image()))
-    font_px = label.font_px or (picture.font_px if (picture := survey(grey)) else DEFAULT_FONT_PX)
+    font_px = label.font_px or (picture.font_px if (picture := crop_to_ink(grey)) else DEFAULT_FONT_PX)
     boxes = _text_boxes(grey, label.boxes, font_px) if label.boxes_are_cells else label.boxes
     return LabelledTable(grey, label.spans, boxes, label.header_rows, font_px, label.canonical)
 

@@ -8,7 +8,7 @@ from random import Random
 import cv2
 import numpy as np
 
-from edgetab.core.crop import resize
+from edgetab.core.imaging import resize
 from edgetab.core.types import Array, Pixels
 from edgetab.tools.anonymise import METHODS, anonymise
 

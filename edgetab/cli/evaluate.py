@@ -32,22 +32,23 @@ def main(argv: Sequence[str]) -> int:
     args = parser.parse_args(argv)
     with needs_extra("evaluate", "Evaluation"):
         from edgetab.tools import report
-        from edgetab.tools.evaluation import figures, try_on
+        from edgetab.tools.evaluation import evaluate_table, figures
 
     labels = [replace(label, canonical=label.canonical or args.canonical) for label in read_labels(args.labels)]
     labels = labels[:: max(len(labels) // (args.limit or len(labels)), 1)][: args.limit]
     recognizer = open_recognizer(args, args.threads)
-    trials = [
-        try_on(recognizer, label, not args.no_text, args.anonymise) for label in tqdm(labels, disable=None, leave=False)
+    records = [
+        evaluate_table(recognizer, label, not args.no_text, args.anonymise)
+        for label in tqdm(labels, disable=None, leave=False)
     ]
-    for trial in (failed := [trial for trial in trials if trial.error]):
-        print(f"edgetab: {trial.label.name} scores 0. {trial.error}", file=sys.stderr)
-    summary = figures(trials)
+    for record in (failed := [record for record in records if record.error]):
+        print(f"edgetab: {record.label.name} scores 0. {record.error}", file=sys.stderr)
+    summary = figures(records)
     print(
         json.dumps(summary)
         if args.json
         else "\n".join(f"{report.TITLES[name]:45} {value:g}" for name, value in summary.items())
     )
     if args.report:
-        write_atomically(args.report, report.render(str(args.labels), trials).encode())
+        write_atomically(args.report, report.render(str(args.labels), records).encode())
     return int(bool(failed))

@@ -8,7 +8,7 @@ import numpy as np
 from edgetab.core.types import Array, Box, Pixels
 
 
-class Pose(NamedTuple):
+class OrientationLogits(NamedTuple):
     """Logits for what may be wrong with a picture as a whole."""
 
     upside_down: float
@@ -22,7 +22,7 @@ class LineMask:
     """FastTab's marks along the middle of each line of text."""
 
     patches: Array  # at half the network's resolution, as rows x columns x 16 patches of 4 x 4 booleans
-    covers: Box  # the mask's corners, in the survey's pixels
+    covers: Box  # the mask's corners, in the crop's pixels
 
     def pixels(self) -> Pixels:
         rows, cols = self.patches.shape[:2]
@@ -30,17 +30,17 @@ class LineMask:
 
     @property
     def step(self) -> Array:
-        """The survey's pixels for each of `pixels()`, in x and y."""
+        """The crop's pixels for each of `pixels()`, in x and y."""
         return np.asarray(np.subtract(self.covers[2:], self.covers[:2]) / np.multiply(self.patches.shape[1::-1], 4))
 
-    def to_survey(self, points: Array) -> Array:
+    def to_crop(self, points: Array) -> Array:
         """`points` are x and y in `pixels()`."""
         return np.asarray(points * self.step + self.covers[:2])
 
 
 @dataclass(frozen=True)
-class Layout:
-    """A grid and its merges. Coordinates are the survey's pixels."""
+class TableStructure:
+    """A grid and its merges. Coordinates are the crop's pixels."""
 
     ys: Array  # the boundaries of the rows
     xs: Array
@@ -50,10 +50,10 @@ class Layout:
     cell_confidences: Array
     confidence: float
     line_mask: LineMask
-    pose: Pose
+    orientation: OrientationLogits
 
     @property
-    def sureness(self) -> float:
+    def mean_confidence(self) -> float:
         """The mean confidence of a cell. Unlike `confidence`, it does not fall with the table's size."""
         return float(self.cell_confidences.mean())
 
@@ -61,16 +61,16 @@ class Layout:
         row, col, end_row, end_col = self.spans.T
         return np.stack([self.xs[col], self.ys[row], self.xs[end_col], self.ys[end_row]], 1)
 
-    def owners(self) -> Array:
-        """The index of the cell that covers each slot."""
-        return slot_owners(self.spans)
+    def cell_map(self) -> Array:
+        """The index of the cell that covers each grid cell."""
+        return cell_index_map(self.spans)
 
 
-def slot_owners(spans: Array) -> Array:
-    """A rows x columns grid of indices into `spans`. A slot that no cell covers gets -1."""
-    owners = np.full(spans[:, 2:].max(0), -1, np.int32)
-    owners[spans[:, 0], spans[:, 1]] = np.arange(len(spans))
+def cell_index_map(spans: Array) -> Array:
+    """A rows x columns grid of indices into `spans`. A grid cell that no cell covers gets -1."""
+    cell_map = np.full(spans[:, 2:].max(0), -1, np.int32)
+    cell_map[spans[:, 0], spans[:, 1]] = np.arange(len(spans))
     for index in np.flatnonzero((spans[:, 2:] - spans[:, :2]).max(1) > 1).tolist():
         row, col, end_row, end_col = spans[index]
-        owners[row:end_row, col:end_col] = index
-    return owners
+        cell_map[row:end_row, col:end_col] = index
+    return cell_map

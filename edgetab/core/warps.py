@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from numpy.polynomial.polynomial import polyval
 
-from edgetab.core.crop import grey_levels
+from edgetab.core.imaging import grey_levels
 from edgetab.core.types import Array
 from edgetab.core.view import Shift, View, Warp
 
@@ -15,7 +15,7 @@ _MAP_STEP = 8
 
 
 @dataclass(frozen=True)
-class Turn:
+class Rotation:
     """A rotation. `centre` in the outer picture is the inner one's origin."""
 
     radians: float
@@ -33,7 +33,7 @@ class Turn:
 
 
 @dataclass(frozen=True)
-class Bend:
+class Dewarp:
     """Slides points along one axis, by `shift(s) + t * stretch(s)` at place s on the other axis and t on this one.
 
     That covers rows that slope, fan out towards a vanishing point, or curve. The polynomials take s / `unit`.
@@ -62,8 +62,8 @@ class Bend:
         return self.unit * polyval(held, self.shift), np.maximum(1 + polyval(held, self.stretch), 0.2)
 
 
-def is_bent(view: View) -> bool:
-    return any(isinstance(warp, Bend) for warp in view.warps)
+def is_dewarped(view: View) -> bool:
+    return any(isinstance(warp, Dewarp) for warp in view.warps)
 
 
 def quarter_turns(view: View, count: int) -> View:
@@ -72,7 +72,7 @@ def quarter_turns(view: View, count: int) -> View:
         return view
     height, width = view.pixels.shape[:2]
     origin = [(0, 0), (width, 0), (width, height), (0, height)][count % 4]
-    return view.then(np.ascontiguousarray(np.rot90(view.pixels, count)), Turn(count * np.pi / 2, origin))
+    return view.then(np.ascontiguousarray(np.rot90(view.pixels, count)), Rotation(count * np.pi / 2, origin))
 
 
 def resample(view: View, warps: Sequence[Warp], ink: Array, scale: float) -> View:

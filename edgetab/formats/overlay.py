@@ -8,8 +8,8 @@ from edgetab.errors import EdgetabError
 from edgetab.io.images import ImageSource, load_image
 from edgetab.table import Backdrop, Cell, Table
 
-DOUBTFUL = 0.5
-_HEADER, _MERGED, _DOUBT, _EDGE = (30, 110, 230, 50), (20, 170, 90, 55), (255, 150, 0, 80), (210, 30, 90, 255)
+LOW_CONFIDENCE = 0.5
+_HEADER, _MERGED, _UNCERTAIN, _EDGE = (30, 110, 230, 50), (20, 170, 90, 55), (255, 150, 0, 80), (210, 30, 90, 255)
 
 
 def draw(tables: Sequence[Table], image: ImageSource | None = None) -> Image.Image:
@@ -31,8 +31,8 @@ def draw(tables: Sequence[Table], image: ImageSource | None = None) -> Image.Ima
 
 
 def _tint(cell: Cell, table: Table) -> tuple[int, int, int, int] | None:
-    if cell.confidence < DOUBTFUL:
-        return _DOUBT
+    if cell.confidence < LOW_CONFIDENCE:
+        return _UNCERTAIN
     if cell.row < table.header_rows:
         return _HEADER
     return _MERGED if cell.rowspan * cell.colspan > 1 else None

@@ -91,11 +91,6 @@ def _explained(name: str) -> Iterator[None]:
         ) from error
 
 
-def to_grey(image: Pixels) -> Pixels:
-    """Always a new array, so the caller may reuse theirs."""
-    return cv2.cvtColor(image, cv2.COLOR_BGR2GRAY) if image.ndim == 3 else image.copy()
-
-
 def _too_large(name: str) -> EdgetabError:
     return EdgetabError(
         f"Cannot read {name}: it has over {MAX_PIXELS:,} pixels. Crop it to the table or scale it down."

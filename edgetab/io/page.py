@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from edgetab.core.types import Pixels
+from edgetab.core.words import Words
 from edgetab.errors import EdgetabError
-from edgetab.pipeline.text.matching import Words
 
 MAX_PAGES = 20_000
 type PageChoice = int | str | Iterable[int] | None

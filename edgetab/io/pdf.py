@@ -11,10 +11,10 @@ import numpy as np
 import pypdfium2 as pdfium
 
 from edgetab.core.files import reason
+from edgetab.core.words import Words
 from edgetab.errors import EdgetabError
 from edgetab.io.page import Page, PageChoice, choose_pages
 from edgetab.io.textlayer import read_words
-from edgetab.pipeline.text.matching import Words
 
 FONT_PX = 14  # with a text layer, the picture is only for finding the structure
 SCAN_SCALE = 3.0  # 216 dpi

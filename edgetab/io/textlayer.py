@@ -12,10 +12,10 @@ from typing import Any
 import numpy as np
 from pypdfium2 import raw
 
+from edgetab.core.symbols import RIGHT_TO_LEFT
 from edgetab.core.types import Array
 from edgetab.core.view import corners
-from edgetab.pipeline.text.joining import RIGHT_TO_LEFT
-from edgetab.pipeline.text.matching import Words
+from edgetab.core.words import Words
 
 _LEADER = re.compile(r"(?:[.·] ?){4,}|(?:… ?){2,}|_{4,}")
 _PRESENTATION_FORMS = re.compile("[\ufb00-\ufdff\ufe70-\ufefc]+")  # ligatures, and Arabic's joined shapes
@@ -31,7 +31,9 @@ def read_words(page: Any, text: Any) -> Words:
     starts = _word_starts(np.array(places), boxes)
     word_boxes = np.hstack([np.minimum.reduceat(boxes[:, :2], starts), np.maximum.reduceat(boxes[:, 2:], starts)])
     texts = [
-        word if (word := letters[places[start] : places[end - 1] + 1]).isascii() else _spell(word, boxes[start:end])
+        word
+        if (word := letters[places[start] : places[end - 1] + 1]).isascii()
+        else _logical_order(word, boxes[start:end])
         for start, end in pairwise([*starts, len(places)])
     ]
     turns = np.array([raw.FPDFText_GetCharAngle(text.raw, places[start]) for start in starts])
@@ -87,7 +89,7 @@ def _word_starts(places: Array, boxes: Array) -> list[int]:
     return [0, *(np.flatnonzero((np.diff(places) > 1) | (gaps > 0.8 * reach)) + 1).tolist()]
 
 
-def _spell(word: str, boxes: Array) -> str:
+def _logical_order(word: str, boxes: Array) -> str:
     """A PDF may store right-to-left text in either order, so that goes by where each letter stands."""
     if RIGHT_TO_LEFT.search(word):
         # The letters of a ligature share a box. They come backwards if PDFium has reversed the word.

@@ -6,15 +6,15 @@ from pathlib import Path
 from typing import cast
 
 from edgetab.core.files import StrPath
+from edgetab.core.line_crops import LineCrop
 from edgetab.errors import EdgetabError
 from edgetab.networks.detector import Detector
 from edgetab.networks.fasttab.model import FastTab
+from edgetab.networks.readers.cascade import cascade
 from edgetab.networks.readers.ctc import Reading
 from edgetab.networks.readers.ppocr import PPOCR, wrap_onnx
 from edgetab.networks.readers.quickread import QuickRead
 from edgetab.networks.tablemaster.model import TableMaster
-from edgetab.pipeline.text.lines import Line
-from edgetab.pipeline.text.ocr import cascade
 from edgetab.runtime.modelfile import ModelFile
 from edgetab.runtime.protocol import Backend
 
@@ -28,7 +28,7 @@ _CLASSES: dict[str, Callable[[ModelFile, Backend], object]] = {
 STRUCTURE_FAMILIES = ("fasttab", "tablemaster")
 
 
-class Toolkit:
+class Models:
     """`chosen` model files stand in for the bundled ones of their families."""
 
     def __init__(self, backend: Backend, chosen: Sequence[ModelFile]) -> None:
@@ -47,13 +47,13 @@ class Toolkit:
     def detector(self) -> Detector:
         return cast(Detector, self.load("detector"))
 
-    def read_quickly(self, lines: Sequence[Line]) -> list[Reading]:
+    def read_quickly(self, lines: Sequence[LineCrop]) -> list[Reading]:
         return cast(QuickRead, self.load("quickread")).read(lines)
 
-    def read_thoroughly(self, lines: Sequence[Line]) -> list[Reading]:
+    def read_thoroughly(self, lines: Sequence[LineCrop]) -> list[Reading]:
         return cast(PPOCR, self.load("ppocr")).read(lines)
 
-    def read_lines(self, lines: Sequence[Line]) -> list[Reading]:
+    def read_lines(self, lines: Sequence[LineCrop]) -> list[Reading]:
         """A recogniser that the user names reads every line, since QuickRead would mistake Cyrillic for Latin."""
         if self._has_own_reader:
             return self.read_thoroughly(lines)

@@ -33,8 +33,8 @@ class Sessions:
             session.reset()
 
 
-class Runner:
-    """Lends each caller sessions of its own, and reuses them afterwards."""
+class SessionPool:
+    """Gives each caller sessions of its own, and reuses them afterwards."""
 
     def __init__(self, model: ModelFile, backend: Backend, graph_names: tuple[str, ...]) -> None:
         self.backend = backend
@@ -50,7 +50,7 @@ class Runner:
             ) from error
 
     @contextmanager
-    def lend(self) -> Iterator[Sessions]:
+    def acquire(self) -> Iterator[Sessions]:
         """Sessions that saw a failure are dropped, so the next caller inherits nothing from it."""
         with self._lock:
             sessions = self._idle.pop() if self._idle else Sessions(self._graphs, self.backend.name)

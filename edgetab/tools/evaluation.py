@@ -5,12 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from edgetab.core.imaging import to_grey
 from edgetab.core.types import Pixels
 from edgetab.core.view import View, bounds, corners
 from edgetab.errors import EdgetabError
-from edgetab.io.images import load_image, to_grey
-from edgetab.pipeline.recognize import sight
-from edgetab.pipeline.text.lines import cut_passages
+from edgetab.io.images import load_image
+from edgetab.pipeline.recognize import predict
+from edgetab.pipeline.text.lines import cut_cell_lines
 from edgetab.recognizer import Recognizer
 from edgetab.table import Table
 from edgetab.tools.anonymise import anonymise
@@ -19,14 +20,14 @@ from edgetab.tools.metrics.scoring import Scores, score, summarise
 
 
 @dataclass(frozen=True)
-class Trial:
+class EvaluationRecord:
     label: Label
     table: Table
     scores: Scores
     error: str | None = None
 
 
-def try_on(recognizer: Recognizer, label: Label, text: bool, anonymised: str | None = None) -> Trial:
+def evaluate_table(recognizer: Recognizer, label: Label, text: bool, anonymised: str | None = None) -> EvaluationRecord:
     text = text and label.texts is not None and anonymised is None
     try:
         pixels = load_image(label.read_image())
@@ -37,23 +38,30 @@ def try_on(recognizer: Recognizer, label: Label, text: bool, anonymised: str | N
     except EdgetabError as failure:
         table, error = Table(), str(failure)
     table.backdrop = None
-    return Trial(label, table, score(table, label, text), error)
+    return EvaluationRecord(label, table, score(table, label, text), error)
 
 
-def figures(trials: Sequence[Trial]) -> dict[str, float]:
-    summary = {"tables": len(trials), **summarise([trial.scores for trial in trials])}
-    is_wrong = [not trial.scores.exact for trial in sorted(trials, key=lambda trial: trial.table.confidence)]
-    if any(is_wrong) and len(trials) >= 5:
-        summary["caught"] = 100 * sum(is_wrong[: round(len(trials) / 5)]) / sum(is_wrong)
+def figures(records: Sequence[EvaluationRecord]) -> dict[str, float]:
+    summary = {"tables": len(records), **summarise([record.scores for record in records])}
+    is_wrong = [not record.scores.exact for record in sorted(records, key=lambda record: record.table.confidence)]
+    if any(is_wrong) and len(records) >= 5:
+        summary["caught"] = 100 * sum(is_wrong[: round(len(records) / 5)]) / sum(is_wrong)
     return {name: round(value, 2) for name, value in summary.items()}
 
 
 def _anonymised(recognizer: Recognizer, pixels: Pixels, method: str) -> Pixels:
     """Few labels give each line's box, so the lines are found on the clean picture."""
     grey = to_grey(pixels)
-    if seen := sight(recognizer.tools.fasttab(), View.of(grey)):
-        boxes = [line.box for passage in cut_passages(seen.picture, seen.layout) for line in passage.candidates[0]]
+    if prediction := predict(recognizer.tools.fasttab(), View.of(grey)):
+        boxes = [
+            line.box
+            for passage in cut_cell_lines(prediction.crop, prediction.structure)
+            for line in passage.candidates[0]
+        ]
         anonymise(
-            grey, bounds(seen.view.to_caller(corners(np.reshape(boxes, (-1, 4))))), method, 0.4 * seen.picture.font_px
+            grey,
+            bounds(prediction.view.to_caller(corners(np.reshape(boxes, (-1, 4))))),
+            method,
+            0.4 * prediction.crop.font_px,
         )
     return grey

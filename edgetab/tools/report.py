@@ -7,7 +7,7 @@ from html import escape
 
 from edgetab.formats import html
 from edgetab.table import Cell, Table
-from edgetab.tools.evaluation import Trial, figures
+from edgetab.tools.evaluation import EvaluationRecord, figures
 from edgetab.tools.labels import Label
 
 WORST = 20
@@ -23,24 +23,24 @@ TITLES = {
 }
 
 
-def render(name: str, trials: Sequence[Trial]) -> str:
-    rows = "".join(f"<tr><th>{TITLES[key]}</th><td>{value:g}</td></tr>" for key, value in figures(trials).items())
-    flawed = (trial for trial in trials if not trial.scores.exact or trial.scores.wrong_cells)
-    worst = sorted(flawed, key=lambda trial: (trial.scores.s_teds, -trial.scores.wrong_cells))[:WORST]
+def render(name: str, records: Sequence[EvaluationRecord]) -> str:
+    rows = "".join(f"<tr><th>{TITLES[key]}</th><td>{value:g}</td></tr>" for key, value in figures(records).items())
+    flawed = (record for record in records if not record.scores.exact or record.scores.wrong_cells)
+    worst = sorted(flawed, key=lambda record: (record.scores.s_teds, -record.scores.wrong_cells))[:WORST]
     return html.document(name, f"<h1>{escape(name)}</h1><table>{rows}</table>{''.join(map(_section, worst))}")
 
 
-def _section(trial: Trial) -> str:
-    heading = f"<h2>{escape(trial.label.name)}</h2>"
-    if trial.error:
-        return f"{heading}<p>{escape(trial.error)}</p>"
-    picture = trial.table.draw(trial.label.read_image())
+def _section(record: EvaluationRecord) -> str:
+    heading = f"<h2>{escape(record.label.name)}</h2>"
+    if record.error:
+        return f"{heading}<p>{escape(record.error)}</p>"
+    picture = record.table.draw(record.label.read_image())
     picture.thumbnail((1200, 1200))
     picture.save(buffer := io.BytesIO(), "WEBP", quality=80)
     return (
-        f"{heading}<p>S-TEDS {100 * trial.scores.s_teds:.1f}, confidence {trial.table.confidence:.2f}</p>"
+        f"{heading}<p>S-TEDS {100 * record.scores.s_teds:.1f}, confidence {record.table.confidence:.2f}</p>"
         f'<img alt="The cells found" src="data:image/webp;base64,{base64.b64encode(buffer.getvalue()).decode()}">'
-        f"<h3>Found</h3>{trial.table.to_html()}<h3>Labelled</h3>{_as_table(trial.label).to_html()}"
+        f"<h3>Found</h3>{record.table.to_html()}<h3>Labelled</h3>{_as_table(record.label).to_html()}"
     )
 
 

@@ -10,7 +10,7 @@ from edgetab.errors import EdgetabError
 from edgetab.io.images import SAMPLE, load_image
 from edgetab.runtime import choose_backend
 from edgetab.runtime.modelfile import ModelFile
-from edgetab.runtime.pool import Runner
+from edgetab.runtime.pool import SessionPool
 from edgetab.tools.calibration.runs import Example, record_feeds
 from edgetab.tools.compare import require_close
 
@@ -36,8 +36,8 @@ def to_openvino(model: ModelFile) -> ModelFile:
     examples = [Example(sample), Example(cv2.resize(sample[: len(sample) * 2 // 3], None, fx=1.3, fy=1))]
     for graph, feeds in record_feeds(model, examples, model.graphs).items():
         with (
-            Runner(model, choose_backend("onnx"), (graph,)).lend() as old,
-            Runner(result, backend, (graph,)).lend() as new,
+            SessionPool(model, choose_backend("onnx"), (graph,)).acquire() as old,
+            SessionPool(result, backend, (graph,)).acquire() as new,
         ):
             for feed in feeds[:8]:
                 require_close(graph, old.run(graph, **feed), new.run(graph, **feed), _TOLERANCES[model.precision])

@@ -46,10 +46,10 @@ def test_threads_get_the_same_results(model, backend):
 @backends
 def test_other_threads_run_while_a_network_does(backend):
     from edgetab.runtime.modelfile import ModelFile
-    from edgetab.runtime.pool import Runner
+    from edgetab.runtime.pool import SessionPool
 
-    runner, ticks = (
-        Runner(ModelFile.open("fasttab"), edgetab.runtime.choose_backend("onnx", backend, 1), ("grid",)),
+    pool, ticks = (
+        SessionPool(ModelFile.open("fasttab"), edgetab.runtime.choose_backend("onnx", backend, 1), ("grid",)),
         [],
     )
     patches, stop, interval = np.zeros((1, 320, 512, 16), np.uint8), threading.Event(), sys.getswitchinterval()
@@ -61,7 +61,7 @@ def test_other_threads_run_while_a_network_does(backend):
     (ticker := threading.Thread(target=tick)).start()
     sys.setswitchinterval(100)  # now the ticker runs only if the GIL is given up
     try:
-        with runner.lend() as sessions:
+        with pool.acquire() as sessions:
             ticks.clear()
             sessions.run("grid", patches=patches)
             during = len(ticks)

@@ -10,7 +10,7 @@ from hypothesis.extra.numpy import arrays
 from rapidfuzz.distance import Levenshtein
 
 from edgetab.cli import main
-from edgetab.core.structure import slot_owners
+from edgetab.core.structure import cell_index_map
 from edgetab.networks.fasttab.merging import merge
 from edgetab.tools.labels import read_labels
 from edgetab.tools.metrics.grids import adjacency_f1, grits_top, right_cells
@@ -54,8 +54,8 @@ def exact_grits(a, b):
 
     def similarity(row_a, col_a, row_b, col_b):
         p, q = (
-            a[slot_owners(a)[row_a, col_a]] - [row_a, col_a] * 2,
-            b[slot_owners(b)[row_b, col_b]] - [row_b, col_b] * 2,
+            a[cell_index_map(a)[row_a, col_a]] - [row_a, col_a] * 2,
+            b[cell_index_map(b)[row_b, col_b]] - [row_b, col_b] * 2,
         )
         return np.prod(np.minimum(p, q)[2:] - np.maximum(p, q)[:2]) / np.prod(
             np.maximum(p, q)[2:] - np.minimum(p, q)[:2]
@@ -69,7 +69,7 @@ def exact_grits(a, b):
             for y in combinations(range(n), k)
         ]
 
-    shapes = slot_owners(a).shape, slot_owners(b).shape
+    shapes = cell_index_map(a).shape, cell_index_map(b).shape
     options = product(*(matchings(*sizes) for sizes in zip(*shapes, strict=True)))
     best = max(sum(similarity(ra, ca, rb, cb) for ra, rb in rows for ca, cb in cols) for rows, cols in options)
     return 2 * best / sum(map(np.prod, shapes))
@@ -85,7 +85,7 @@ def test_grits_is_a_lower_bound_of_its_definition_and_exact_without_merges(a, b)
 
 def test_worked_examples():
     merged_head = np.array([(0, 0, 1, 2), (1, 0, 2, 1), (1, 1, 2, 2)])
-    assert grits_top(plain(2, 2), merged_head) == 0.75  # two slots at a half, two whole
+    assert grits_top(plain(2, 2), merged_head) == 0.75  # two grid cells at a half, two whole
     # Wanted: ab cd ac bd. Found, with the head merged: cd, and the head above each of c and d.
     assert adjacency_f1(merged_head, ["ab", "c", "d"], plain(2, 2), list("abcd")) == pytest.approx(2 * 1 / (3 + 4))
     assert adjacency_f1(plain(1, 3), ["a", "", "b"], plain(1, 2), list("ab")) == 1  # blank cells are passed over

@@ -4,8 +4,8 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from edgetab.core.crop import runs
-from edgetab.core.structure import Pose
+from edgetab.core.imaging import runs
+from edgetab.core.structure import OrientationLogits
 from edgetab.networks.fasttab.boundaries import find_boundaries
 from edgetab.networks.fasttab.pooling import STRIDE
 from training.axial import Axis
@@ -78,7 +78,7 @@ class GridNet(nn.Module):
         self.rows2, self.cols2 = Axis("rows", width, dim, depth=2), Axis("cols", width, dim, depth=2)
         self.rows_out, self.cols_out = nn.Linear(dim, 2 * STRIDE), nn.Linear(dim, 2 * STRIDE)
         self.text = conv(width, 16, kernel=1)
-        self.pose, self.pose_out = nn.Linear(3 * dim, dim), nn.Linear(dim, len(Pose._fields))
+        self.pose, self.pose_out = nn.Linear(3 * dim, dim), nn.Linear(dim, len(OrientationLogits._fields))
         self.pose_out.weight.data.zero_()  # so that a checkpoint from before this head finds every picture upright
         self.pose_out.bias.data.fill_(-3)
         self.outside_out = nn.ModuleList(nn.Linear(dim, STRIDE) for _ in ("rows", "cols"))
@@ -88,7 +88,7 @@ class GridNet(nn.Module):
 
         Returns row logits (N x H x 2) and column logits (N x W x 2), of which the first says 'inside a
         line's content' and the second 'the boundary is here'; text line logits at half resolution, in
-        patches (N x H/8 x W/8 x 16); the `Pose` logits; and the features and tokens that SpanNet reads.
+        patches (N x H/8 x W/8 x 16); the `OrientationLogits` logits; and the features and tokens that SpanNet reads.
         """
         x = self.encoder[1:](patches.permute(0, 3, 1, 2) * (4 / 255))
         x = add_coarse(x, self.context(x))

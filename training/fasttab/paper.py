@@ -7,7 +7,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from edgetab.core.structure import Pose
+from edgetab.core.structure import OrientationLogits
 from edgetab.networks.fasttab.merging import IN_HEADER
 from training.axial import Axis
 from training.batching import Batch
@@ -67,7 +67,7 @@ class PaperGridNet(nn.Module):
         ones = torch.ones_like(features[..., :1])
         row_logits = _as_logits(found["rows_count"], found["rows_bounds"], ones[:, :, 0].repeat(1, 8, 1))
         col_logits = _as_logits(found["cols_count"], found["cols_bounds"], ones[:, 0].repeat(1, 8, 1))
-        pose = -CERTAIN * ones[:, 0, 0].repeat(1, len(Pose._fields))
+        pose = -CERTAIN * ones[:, 0, 0].repeat(1, len(OrientationLogits._fields))
         depth = found["header"].argmax(1).to(ones.dtype)[:, None, None]
         return row_logits, col_logits, found["lines"], pose, features, ones[:, :, 0] * depth, ones[:, 0]
 

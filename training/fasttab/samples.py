@@ -7,8 +7,9 @@ from random import Random
 import cv2
 import numpy as np
 
-from edgetab.core.crop import grey_levels, survey
-from edgetab.core.structure import Pose, slot_owners
+from edgetab.core.crop import crop_to_ink
+from edgetab.core.imaging import grey_levels
+from edgetab.core.structure import OrientationLogits, cell_index_map
 from edgetab.core.types import Array, Pixels
 from edgetab.networks.fasttab.merging import HAS_TEXT, IN_HEADER, JOINS_LEFT, JOINS_UP
 from edgetab.networks.fasttab.pooling import STRIDE, pooling_matrices
@@ -41,7 +42,7 @@ def make_sample(table: LabelledTable, rnd: Random) -> Sample | None:
     if (placed := _place(table.grey, table.font_px, rnd)) is None:
         return None
     table = table.moved(*placed)
-    sample = _blank_sample(table.grey, [0.0] * len(Pose._fields), rnd)
+    sample = _blank_sample(table.grey, [0.0] * len(OrientationLogits._fields), rnd)
     for axis, name in enumerate(("rows", "cols")):
         length = table.grey.shape[axis]
         if (runs := content_runs(table.extents(axis), length, inset=1)) is None:
@@ -127,8 +128,8 @@ def _blank_sample(grey: Pixels, pose: list[float], rnd: Random) -> Sample:
 def _misposed(table: LabelledTable, rnd: Random) -> Sample | None:
     """A picture that must be turned or straightened first, or that is no table."""
     grey, em = table.grey[: round(36 * table.font_px), : round(70 * table.font_px)], table.font_px
-    fault = rnd.choices(Pose._fields, (3, 2, 4, 1.7))[0]
-    pose = {name: float(name == fault) for name in Pose._fields}
+    fault = rnd.choices(OrientationLogits._fields, (3, 2, 4, 1.7))[0]
+    pose = {name: float(name == fault) for name in OrientationLogits._fields}
     if fault == "prose":
         draw, least_height = (draw_prose, 70) if rnd.random() < 0.7 else (draw_chart, 220)
         grey, em = draw(rnd, 17, rnd.randint(350, 1000), rnd.randint(least_height, 500)), 17
@@ -147,7 +148,7 @@ def _misposed(table: LabelledTable, rnd: Random) -> Sample | None:
     else:
         grey = np.ascontiguousarray(np.rot90(grey, 2 if fault == "upside_down" else rnd.choice([1, 3])))
         pose["upside_down"] = 1 if fault == "upside_down" else UNKNOWN
-    picture = survey(grey)  # for the scale that the runtime would choose
+    picture = crop_to_ink(grey)  # for the scale that the runtime would choose
     placed = picture and _place(picture.grey, picture.font_px, rnd)
     return _blank_sample(placed[0], list(pose.values()), rnd) if placed else None
 
@@ -172,7 +173,7 @@ def _jitter(bounds: Array, runs: Array, rnd: Random) -> Array:
 
 def _slots(table: LabelledTable) -> tuple[Array, Array]:
     """Each slot's four answers with their weights, and the row and column span that each slot anchors."""
-    owners, head = slot_owners(table.spans), table.header_rows
+    owners, head = cell_index_map(table.spans), table.header_rows
     answers, known = np.zeros((*owners.shape, 4), np.int8), np.ones((*owners.shape, 4), np.int8)
     answers[:, 1:, JOINS_LEFT], answers[1:, :, JOINS_UP] = owners[:, 1:] == owners[:, :-1], owners[1:] == owners[:-1]
     answers[..., HAS_TEXT] = ~np.isnan(table.boxes[owners, 0])

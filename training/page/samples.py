@@ -8,7 +8,7 @@ from random import Random
 import cv2
 import numpy as np
 
-from edgetab.core.crop import grey_levels, scaled
+from edgetab.core.imaging import grey_levels, scaled
 from edgetab.core.types import Array, Pixels
 from edgetab.networks.detector import SIDE
 from edgetab.networks.shapes import to_patches

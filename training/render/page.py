@@ -6,7 +6,7 @@ from random import Random
 
 import numpy as np
 
-from edgetab.core.crop import resize
+from edgetab.core.imaging import resize
 from edgetab.core.types import Array, Pixels
 from training.labelled import LabelledPage, LabelledTable
 from training.render.charts import draw_chart

@@ -9,7 +9,7 @@ import numpy as np
 
 from edgetab.networks.tablemaster.canvas import SIDE, trimmed_canvas
 from edgetab.networks.tablemaster.decoding import MAX_TOKENS
-from edgetab.networks.tablemaster.encoding import spell
+from edgetab.networks.tablemaster.encoding import encode
 from edgetab.networks.tablemaster.grammar import Cursor
 from edgetab.networks.tablemaster.vocabulary import Vocabulary
 from training.batching import Sample
@@ -50,7 +50,7 @@ def make_sample(table: LabelledTable, rnd: Random) -> Sample | None:
     canvas = trimmed_canvas(relight(cv2.resize(table.grey, None, fx=1, fy=stretch), rnd))
     table = table.moved(canvas.pixels[..., 0], (canvas.scale[0], canvas.scale[1] * stretch), (canvas.margin,) * 2)
     rows, cols = (content_runs(table.extents(axis), table.grey.shape[axis], inset=0.5) for axis in (0, 1))
-    tokens, places = spell(table.spans, ~np.isnan(table.boxes[:, 0]), table.header_rows or 0)
+    tokens, places = encode(table.spans, ~np.isnan(table.boxes[:, 0]), table.header_rows or 0)
     is_spellable = len(tokens) <= MAX_TOKENS and table.spans.max() < MAX_LINES and not set(tokens) - set(VOCABULARY.ids)
     if rows is None or cols is None or table.font_px < LEAST_FONT_PX or not is_spellable:
         return None

@@ -12,11 +12,11 @@ LEAST_EVIDENCE = 2.0  # a run whose logits add up to less than this is noise
 @dataclass(frozen=True)
 class Boundaries:
     positions: Array  # in the network's pixels; none if the axis has no content
-    doubts: Array  # for each line, minus the log of the chance that it is neither split nor joined wrongly
+    losses: Array  # for each line, minus the log of the probability that it is neither split nor joined wrongly
 
 
-def doubt(logits: Array) -> Array:
-    """Minus the log of the chance of the likelier answer."""
+def loss(logits: Array) -> Array:
+    """Minus the log of the probability of the likelier answer."""
     return np.log1p(np.exp(-np.abs(logits)))
 
 
@@ -33,12 +33,12 @@ def find_boundaries(logits: Array) -> Boundaries:
     if len(evidence) == 1:
         return Boundaries(np.empty(0), np.empty(0))
     peaks = [start + int(logits[start:end, 1].argmax()) for start, end in zip(edges[::2], edges[1::2], strict=True)]
-    return Boundaries(np.array(peaks) + 0.5, _line_doubts(content, peaks))
+    return Boundaries(np.array(peaks) + 0.5, _line_losses(content, peaks))
 
 
-def _line_doubts(content: Array, peaks: list[int]) -> Array:
+def _line_losses(content: Array, peaks: list[int]) -> Array:
     """A turning point of the logits near zero is a line or a gap that almost was, or almost was not."""
     smooth = np.convolve(content, [0.25, 0.5, 0.25], "same")
     turns = np.flatnonzero(np.diff(np.diff(smooth) > 0)) + 1
     lines = np.searchsorted(peaks[1:-1], turns)
-    return np.bincount(lines, doubt(smooth[turns]), len(peaks) - 1)
+    return np.bincount(lines, loss(smooth[turns]), len(peaks) - 1)

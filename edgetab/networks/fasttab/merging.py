@@ -1,4 +1,4 @@
-"""From each slot's logits to rectangles that tile the grid."""
+"""From each grid cell's logits to rectangles that tile the grid."""
 
 import numpy as np
 
@@ -7,29 +7,29 @@ from edgetab.networks.fasttab.boundaries import Boundaries
 
 JOINS_LEFT, JOINS_UP, HAS_TEXT, IN_HEADER = range(4)
 SLIVER_PX = 7.5  # too narrow for a letter and its padding
-HOLLOW_DOUBT = 0.1  # a blank line that rules mark out is surer than this
+HOLLOW_LOSS = 0.1  # a blank line that rules mark out has less loss than this
 
 
-def drop_hollow_lines(lines: Boundaries, slots: Array, axis: int) -> Boundaries:
-    """Join to its neighbour each doubtful row (axis 0) or column that is a sliver, or has no text of its own."""
-    if lines.doubts.max() < HOLLOW_DOUBT:
+def drop_hollow_lines(lines: Boundaries, cell_logits: Array, axis: int) -> Boundaries:
+    """Join to its neighbour each uncertain row (axis 0) or column that is a sliver, or has no text of its own."""
+    if lines.losses.max() < HOLLOW_LOSS:
         return lines
-    joins = slots[..., (JOINS_UP, JOINS_LEFT)[axis]].swapaxes(0, axis) > 0
+    joins = cell_logits[..., (JOINS_UP, JOINS_LEFT)[axis]].swapaxes(0, axis) > 0
     joins[0] = False
-    is_own = ~joins & ~np.roll(joins, -1, 0) & (slots[..., HAS_TEXT].swapaxes(0, axis) > 0)
+    is_own = ~joins & ~np.roll(joins, -1, 0) & (cell_logits[..., HAS_TEXT].swapaxes(0, axis) > 0)
     is_sliver = np.diff(lines.positions) < SLIVER_PX
-    hollow = np.flatnonzero((~is_own.any(1) | is_sliver) & (lines.doubts >= HOLLOW_DOUBT))
-    if not 0 < len(hollow) < len(lines.doubts):
+    hollow = np.flatnonzero((~is_own.any(1) | is_sliver) & (lines.losses >= HOLLOW_LOSS))
+    if not 0 < len(hollow) < len(lines.losses):
         return lines
-    # It goes with the neighbour that more of its slots are merged with.
+    # It goes with the neighbour that more of its grid cells are merged with.
     cuts = [n + (n == 0 or (n + 1 < len(joins) and joins[n + 1].sum() > joins[n].sum())) for n in hollow]
-    starts = np.delete(np.arange(len(lines.doubts)), cuts)
-    return Boundaries(np.delete(lines.positions, cuts), np.add.reduceat(lines.doubts, starts))
+    starts = np.delete(np.arange(len(lines.losses)), cuts)
+    return Boundaries(np.delete(lines.positions, cuts), np.add.reduceat(lines.losses, starts))
 
 
-def merge(slots: Array) -> Array:
-    """(row, col, end row, end col) of each cell in reading order: the best rectangle at each free slot."""
-    left, up = slots[..., JOINS_LEFT], slots[..., JOINS_UP]
+def merge(cell_logits: Array) -> Array:
+    """(row, col, end row, end col) of each cell in reading order: the best rectangle at each free grid cell."""
+    left, up = cell_logits[..., JOINS_LEFT], cell_logits[..., JOINS_UP]
     n_rows, n_cols = left.shape
     rows, cols = np.indices((n_rows, n_cols))
     spans = np.stack([rows, cols, rows + 1, cols + 1], 2)
@@ -53,9 +53,9 @@ def merge(slots: Array) -> Array:
     return spans[~covered]
 
 
-def header_depth(slots: Array, spans: Array) -> int:
+def header_depth(cell_logits: Array, spans: Array) -> int:
     """The best-scoring number of header rows that cuts through no cell and leaves a body."""
-    scores = np.concatenate([[0], slots[:-1, :, IN_HEADER].mean(1).cumsum()])
+    scores = np.concatenate([[0], cell_logits[:-1, :, IN_HEADER].mean(1).cumsum()])
     for row, _, end_row, _ in spans[spans[:, 2] - spans[:, 0] > 1].tolist():
         scores[row + 1 : end_row] = -np.inf
     return int(scores.argmax())

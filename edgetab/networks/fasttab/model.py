@@ -1,12 +1,12 @@
-"""Runs FastTab's two graphs: the grid net over the picture, then the span net over the grid's slots."""
+"""Runs FastTab's two graphs: the grid net over the picture, then the span net over the grid's cells."""
 
 import numpy as np
 
-from edgetab.core.crop import Survey
-from edgetab.core.structure import Layout, LineMask
+from edgetab.core.crop import Crop
+from edgetab.core.structure import LineMask, TableStructure
 from edgetab.core.types import Array
-from edgetab.networks.fasttab.boundaries import Boundaries, doubt, find_boundaries
-from edgetab.networks.fasttab.forward import Look, mean_logits, take_look
+from edgetab.networks.fasttab.boundaries import Boundaries, find_boundaries, loss
+from edgetab.networks.fasttab.forward import ForwardPass, forward_pass, mean_logits
 from edgetab.networks.fasttab.merging import (
     HAS_TEXT,
     IN_HEADER,
@@ -19,10 +19,10 @@ from edgetab.networks.fasttab.merging import (
 from edgetab.networks.fasttab.patches import empty_form, find_rules, forbid_merges, out_to_the_ink, part_at_rules
 from edgetab.networks.fasttab.pooling import STRIDE, pooling_matrices
 from edgetab.networks.fasttab.prepare import prepare
-from edgetab.networks.fasttab.tiles import Stretch
+from edgetab.networks.fasttab.tiles import TileRange
 from edgetab.networks.shapes import padded_count
 from edgetab.runtime.modelfile import ModelFile
-from edgetab.runtime.pool import Runner, Sessions
+from edgetab.runtime.pool import SessionPool, Sessions
 from edgetab.runtime.protocol import Backend
 
 SECOND_LOOK_DOUBT = 0.6
@@ -37,79 +37,79 @@ class FastTab:
             raise ValueError(f"font_px is {self._font_px} and width_share {self._width_share}")
         _, height, width, _ = model.shapes["grid"]["patches"][2]
         self._largest_tile = 4 * height, 4 * width
-        self._runner = Runner(model, backend, ("grid", "span"))
+        self._pool = SessionPool(model, backend, ("grid", "span"))
 
-    def find_layout(self, picture: Survey) -> Layout | None:
+    def predict(self, crop: Crop) -> TableStructure | None:
         """None if the picture shows neither text nor a grid."""
-        with self._runner.lend() as sessions:
-            look, logits, (rows, cols) = self._find_grid(sessions, picture)
-            if not len(rows.doubts) or not len(cols.doubts):
+        with self._pool.acquire() as sessions:
+            forward, logits, (rows, cols) = self._find_grid(sessions, crop)
+            if not len(rows.losses) or not len(cols.losses):
                 return None
-            ink = look.prepared.ink
+            ink = forward.prepared.ink
             rules = find_rules(ink, *cols.positions[[0, -1]]), find_rules(ink.T, *rows.positions[[0, -1]])
             rows, cols = map(part_at_rules, (rows, cols), logits, rules)
-            slots = self._classify_slots(sessions, look, rows.positions, cols.positions)
-            solid = drop_hollow_lines(rows, slots, 0), drop_hollow_lines(cols, slots, 1)
+            cell_logits = self._classify_cells(sessions, forward, rows.positions, cols.positions)
+            solid = drop_hollow_lines(rows, cell_logits, 0), drop_hollow_lines(cols, cell_logits, 1)
             if solid[0] is not rows or solid[1] is not cols:
                 rows, cols = solid
-                slots = self._classify_slots(sessions, look, rows.positions, cols.positions)
-        forbid_merges(slots, (rows, cols), rules)
-        layout = _layout(look, rows, out_to_the_ink(cols, ink, rows), slots)
+                cell_logits = self._classify_cells(sessions, forward, rows.positions, cols.positions)
+        forbid_merges(cell_logits, (rows, cols), rules)
+        structure = _structure(forward, rows, out_to_the_ink(cols, ink, rows), cell_logits)
         # With no text, only a clear grid is a table. Anything less is a speck, a shadow or a drawing.
-        return layout if look.has_text or (len(layout.spans) > 1 and layout.sureness > 0.5) else None
+        return structure if forward.has_text or (len(structure.spans) > 1 and structure.mean_confidence > 0.5) else None
 
-    def _find_grid(self, sessions: Sessions, picture: Survey) -> tuple[Look, list[Array], tuple[Boundaries, ...]]:
+    def _find_grid(self, sessions: Sessions, crop: Crop) -> tuple[ForwardPass, list[Array], tuple[Boundaries, ...]]:
         """In doubt, the grid net looks again at another scale, and the two looks' logits are averaged."""
-        look = take_look(sessions, prepare(picture, self._font_px, self._width_share), self._largest_tile)
-        grid = tuple(map(find_boundaries, look.logits))
-        if not look.has_text and (form := empty_form(look.prepared.ink)):
-            return look, look.logits, form
-        if sum(lines.doubts.sum() for lines in grid) <= SECOND_LOOK_DOUBT or len(look.tiles) > 1:
-            return look, look.logits, grid
-        larger = prepare(picture, self._font_px * SECOND_LOOK_SCALE)
-        looks = [look, take_look(sessions, larger, self._largest_tile)]
-        logits = [mean_logits(looks, axis) for axis in (0, 1)]
-        return looks[-1], logits, tuple(map(find_boundaries, logits))
+        forward = forward_pass(sessions, prepare(crop, self._font_px, self._width_share), self._largest_tile)
+        grid = tuple(map(find_boundaries, forward.logits))
+        if not forward.has_text and (form := empty_form(forward.prepared.ink)):
+            return forward, forward.logits, form
+        if sum(lines.losses.sum() for lines in grid) <= SECOND_LOOK_DOUBT or len(forward.tiles) > 1:
+            return forward, forward.logits, grid
+        larger = prepare(crop, self._font_px * SECOND_LOOK_SCALE)
+        passes = [forward, forward_pass(sessions, larger, self._largest_tile)]
+        logits = [mean_logits(passes, axis) for axis in (0, 1)]
+        return passes[-1], logits, tuple(map(find_boundaries, logits))
 
-    def _classify_slots(self, sessions: Sessions, look: Look, ys: Array, xs: Array) -> Array:
-        slots = np.zeros((len(ys) - 1, len(xs) - 1, 4), np.float32)
-        for tile in look.tiles:
-            (y_pool, rows, own_rows), (x_pool, cols, own_cols) = map(self._pool, (ys, xs), tile.place)
+    def _classify_cells(self, sessions: Sessions, forward: ForwardPass, ys: Array, xs: Array) -> Array:
+        cell_logits = np.zeros((len(ys) - 1, len(xs) - 1, 4), np.float32)
+        for tile in forward.tiles:
+            (y_pool, rows, own_rows), (x_pool, cols, own_cols) = map(self._pooling, (ys, xs), tile.place)
             if rows.start < rows.stop and cols.start < cols.stop:
                 found = sessions.run("span", **tile.features, y_pool=y_pool, x_pool=x_pool)["slots"]
-                slots[rows, cols] = np.asarray(found)[0, own_rows, own_cols]
+                cell_logits[rows, cols] = np.asarray(found)[0, own_rows, own_cols]
                 if tile.place[0].start:  # the top of a later tile is no header
-                    slots[rows, cols, IN_HEADER] = -10
-        return slots
+                    cell_logits[rows, cols, IN_HEADER] = -10
+        return cell_logits
 
-    def _pool(self, bounds: Array, stretch: Stretch) -> tuple[Array, slice, slice]:
-        """Matrices for the lines that a tile sees, and those that it speaks for: in the grid, and among those seen."""
-        first_seen = max(int(bounds.searchsorted(stretch.start, "right")) - 1, 0)
-        seen = bounds[first_seen : bounds.searchsorted(stretch.end) + 1].clip(stretch.start, stretch.end)
-        first, last = bounds[:-1].searchsorted([stretch.first, stretch.last]).tolist()
-        count = padded_count(max(len(seen) - 1, 8)) if self._runner.backend.compiles_per_shape else len(seen) - 1
-        matrices = pooling_matrices(seen - stretch.start, (stretch.end - stretch.start) // STRIDE, count)
+    def _pooling(self, bounds: Array, tile_range: TileRange) -> tuple[Array, slice, slice]:
+        """Matrices for the lines that a tile sees, and those that it decides: in the grid, and among those seen."""
+        first_seen = max(int(bounds.searchsorted(tile_range.start, "right")) - 1, 0)
+        seen = bounds[first_seen : bounds.searchsorted(tile_range.end) + 1].clip(tile_range.start, tile_range.end)
+        first, last = bounds[:-1].searchsorted([tile_range.first, tile_range.last]).tolist()
+        count = padded_count(max(len(seen) - 1, 8)) if self._pool.backend.compiles_per_shape else len(seen) - 1
+        matrices = pooling_matrices(seen - tile_range.start, (tile_range.end - tile_range.start) // STRIDE, count)
         return matrices, slice(first, last), slice(first - first_seen, last - first_seen)
 
 
-def _layout(look: Look, rows: Boundaries, cols: Boundaries, slots: Array) -> Layout:
-    spans = merge(slots)
-    join_doubts = np.zeros(slots.shape[:2])
-    join_doubts[:, 1:] = doubt(slots[:, 1:, JOINS_LEFT])
-    join_doubts[1:] += doubt(slots[1:, :, JOINS_UP])
+def _structure(forward: ForwardPass, rows: Boundaries, cols: Boundaries, cell_logits: Array) -> TableStructure:
+    spans = merge(cell_logits)
+    join_losses = np.zeros(cell_logits.shape[:2])
+    join_losses[:, 1:] = loss(cell_logits[:, 1:, JOINS_LEFT])
+    join_losses[1:] += loss(cell_logits[1:, :, JOINS_UP])
     row, col, end_row, end_col = spans.T
-    row_totals, col_totals = (np.concatenate([[0], lines.doubts.cumsum()]) for lines in (rows, cols))
-    cell_doubts = row_totals[end_row] - row_totals[row] + col_totals[end_col] - col_totals[col] + join_doubts[row, col]
-    to_survey = look.prepared.to_survey
-    (y0, y1), (x0, x1) = (to_survey(np.array([0, len(look.logits[axis])]), axis) for axis in (0, 1))
-    return Layout(
-        ys=to_survey(rows.positions, 0),
-        xs=to_survey(cols.positions, 1),
+    row_totals, col_totals = (np.concatenate([[0], lines.losses.cumsum()]) for lines in (rows, cols))
+    cell_losses = row_totals[end_row] - row_totals[row] + col_totals[end_col] - col_totals[col] + join_losses[row, col]
+    to_crop = forward.prepared.to_crop
+    (y0, y1), (x0, x1) = (to_crop(np.array([0, len(forward.logits[axis])]), axis) for axis in (0, 1))
+    return TableStructure(
+        ys=to_crop(rows.positions, 0),
+        xs=to_crop(cols.positions, 1),
         spans=spans,
-        has_text=slots[row, col, HAS_TEXT] > 0,
-        header_rows=header_depth(slots, spans),
-        cell_confidences=np.exp(-cell_doubts),
-        confidence=float(np.exp(-row_totals[-1] - col_totals[-1] - join_doubts.sum())),
-        line_mask=LineMask(look.lines, (x0, y0, x1, y1)),
-        pose=look.pose,
+        has_text=cell_logits[row, col, HAS_TEXT] > 0,
+        header_rows=header_depth(cell_logits, spans),
+        cell_confidences=np.exp(-cell_losses),
+        confidence=float(np.exp(-row_totals[-1] - col_totals[-1] - join_losses.sum())),
+        line_mask=LineMask(forward.lines, (x0, y0, x1, y1)),
+        orientation=forward.orientation,
     )

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from edgetab.core.crop import runs
+from edgetab.core.imaging import runs
 from edgetab.core.types import Array, Pixels
 from edgetab.networks.fasttab.boundaries import Boundaries, find_boundaries
 from edgetab.networks.fasttab.merging import JOINS_LEFT, JOINS_UP
@@ -47,12 +47,12 @@ def part_at_rules(lines: Boundaries, logits: Array, rules: Rules) -> Boundaries:
         return lines
     ruled = logits.copy()
     ruled[missed[:, None] + [-1, 0, 1]], ruled[missed, 1] = -_SURE, _SURE
-    return parted if len((parted := find_boundaries(ruled)).doubts) else lines
+    return parted if len((parted := find_boundaries(ruled)).losses) else lines
 
 
-def forbid_merges(slots: Array, grid: tuple[Boundaries, Boundaries], rules: tuple[Rules, Rules]) -> None:
+def forbid_merges(cell_logits: Array, grid: tuple[Boundaries, Boundaries], rules: tuple[Rules, Rules]) -> None:
     """No cell is merged across a rule."""
-    for axis, joins in enumerate((slots[..., JOINS_UP], slots[..., JOINS_LEFT].T)):
+    for axis, joins in enumerate((cell_logits[..., JOINS_UP], cell_logits[..., JOINS_LEFT].T)):
         if rules[axis].places.size and joins[1:].max(initial=-1) > -1:
             across = grid[1 - axis].positions
             middles = (across[:-1] + across[1:]) / 2
@@ -74,4 +74,4 @@ def out_to_the_ink(cols: Boundaries, ink: Pixels, rows: Boundaries) -> Boundarie
     if not (inked := np.flatnonzero(darkest > int(darkest.min()) + _CONTRAST)).size:
         return cols
     first, *inner, last = cols.positions
-    return Boundaries(np.array([min(first, inked[0] + 0.5), *inner, max(last, inked[-1] + 0.5)]), cols.doubts)
+    return Boundaries(np.array([min(first, inked[0] + 0.5), *inner, max(last, inked[-1] + 0.5)]), cols.losses)

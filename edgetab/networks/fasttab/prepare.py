@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import cv2
 
-from edgetab.core.crop import Survey, grey_levels, resize
+from edgetab.core.crop import Crop
+from edgetab.core.imaging import grey_levels, resize
 from edgetab.core.types import Array, Pixels
 from edgetab.errors import EdgetabError
 from edgetab.networks.shapes import round_up, to_patches
@@ -19,19 +20,19 @@ _SQUEEZE = 0.93  # how far a side may shrink to fit a smaller size
 class Prepared:
     ink: Pixels  # 0 is paper
     patches: Array  # the same, as 1 x height/4 x width/4 x 16
-    scale: tuple[float, float]  # network pixels per survey pixel, in y and x
+    scale: tuple[float, float]  # network pixels per crop pixel, in y and x
 
-    def to_survey(self, positions: Array, axis: int) -> Array:
+    def to_crop(self, positions: Array, axis: int) -> Array:
         return (positions - MARGIN) / self.scale[axis]
 
     def to_network(self, positions: Array, axis: int) -> Array:
         return positions * self.scale[axis] + MARGIN
 
 
-def prepare(picture: Survey, font_px: float, width_share: float = 1.0) -> Prepared:
+def prepare(crop: Crop, font_px: float, width_share: float = 1.0) -> Prepared:
     """`width_share` narrows the print, since columns need fewer pixels than rows."""
-    scale = min(font_px / picture.font_px, MAX_ENLARGEMENT)
-    wanted = max(1, round(len(picture.grey) * scale)), max(1, round(picture.grey.shape[1] * scale * width_share))
+    scale = min(font_px / crop.font_px, MAX_ENLARGEMENT)
+    wanted = max(1, round(len(crop.grey) * scale)), max(1, round(crop.grey.shape[1] * scale * width_share))
     height, width = (round_up(round(side * _SQUEEZE) + 2 * MARGIN, 16) for side in wanted)
     if max(height, width) > MAX_SIDE or height * width > MAX_AREA:
         raise EdgetabError(
@@ -39,8 +40,8 @@ def prepare(picture: Survey, font_px: float, width_share: float = 1.0) -> Prepar
             f"{font_px:.0f} px, past the limit of {MAX_SIDE:,} a side or {MAX_AREA:,} in all. Cut it into parts."
         )
     rows, cols = min(wanted[0], height - 2 * MARGIN), min(wanted[1], width - 2 * MARGIN)
-    small = resize(picture.grey, cols, rows)
+    small = resize(crop.grey, cols, rows)
     below, right = height - rows - MARGIN, width - cols - MARGIN
     paper = grey_levels(small, [0.9])[0]
     ink = ~cv2.copyMakeBorder(small, MARGIN, below, MARGIN, right, cv2.BORDER_CONSTANT, value=paper)
-    return Prepared(ink, to_patches(ink)[None], (rows / picture.grey.shape[0], cols / picture.grey.shape[1]))
+    return Prepared(ink, to_patches(ink)[None], (rows / crop.grey.shape[0], cols / crop.grey.shape[1]))

@@ -6,8 +6,8 @@ from typing import NamedTuple
 OVERLAP = 128
 
 
-class Stretch(NamedTuple):
-    """A tile's pixels along one axis. It speaks for those from `first` to `last`; the rest is context."""
+class TileRange(NamedTuple):
+    """A tile's pixels along one axis. It decides those from `first` to `last`; the rest is context."""
 
     start: int
     end: int
@@ -24,13 +24,13 @@ class Stretch(NamedTuple):
         return slice((self.first - self.start) // stride, (self.last - self.start) // stride)
 
 
-def stretches(length: int, limit: int) -> list[Stretch]:
-    """The fewest stretches of one size that cover `length`. Both arguments are multiples of 16."""
+def tile_ranges(length: int, limit: int) -> list[TileRange]:
+    """The fewest ranges of one size that cover `length`. Both arguments are multiples of 16."""
     if length <= limit:
-        return [Stretch(0, length, 0, length)]
+        return [TileRange(0, length, 0, length)]
     overlap = min(OVERLAP, limit // 64 * 16)
     count = -(-(length - overlap) // (limit - overlap))
     size = min(limit, -(-(length + (count - 1) * overlap) // (64 * count)) * 64)
     starts = [(length - size) // 16 * n // (count - 1) * 16 for n in range(count)]
     cuts = [0, *((start + size + following) // 2 for start, following in pairwise(starts)), length]
-    return [Stretch(start, start + size, cuts[n], cuts[n + 1]) for n, start in enumerate(starts)]
+    return [TileRange(start, start + size, cuts[n], cuts[n + 1]) for n, start in enumerate(starts)]

@@ -13,14 +13,14 @@ class Reading(NamedTuple):
     confidence: float
 
 
-def spell(classes: Array, alphabet: Sequence[str]) -> str:
+def decode(classes: Array, alphabet: Sequence[str]) -> str:
     is_new = np.ones(len(classes), bool)
     is_new[1:] = classes[1:] != classes[:-1]
     return " ".join("".join([alphabet[index] for index in classes[is_new].tolist()]).split())
 
 
-def doubts(classes: Array, chances: Array, kinds: Array) -> Array:
-    """For each frame, the chance of a rival that would spell something else. Inputs are frames x the best two.
+def error_probabilities(classes: Array, probabilities: Array, kinds: Array) -> Array:
+    """For each frame, the probability of a rival that would spell something else. Inputs are frames x the best two.
 
     Classes of one kind count as the same. A character that merely starts a frame sooner or later is no rival.
     """
@@ -29,7 +29,7 @@ def doubts(classes: Array, chances: Array, kinds: Array) -> Array:
     only_moves = ((best == 0) & ((second == before) | (second == after)) & (before != after)) | (
         (second == 0) & ((best == before) != (best == after))
     )
-    return 1 - chances[:, 0] - chances[:, 1] * ((best == second) | only_moves)
+    return 1 - probabilities[:, 0] - probabilities[:, 1] * ((best == second) | only_moves)
 
 
 def kinds_of(alphabet: Sequence[str]) -> Array:

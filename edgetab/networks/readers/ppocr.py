@@ -7,14 +7,14 @@ import cv2
 import numpy as np
 
 from edgetab.core.files import StrPath, read_bytes, reason
+from edgetab.core.line_crops import LineCrop
 from edgetab.core.types import Array
 from edgetab.errors import EdgetabError
 from edgetab.networks.readers import ctc
 from edgetab.networks.shapes import round_up
-from edgetab.pipeline.text.lines import Line
 from edgetab.runtime.modelfile import ModelFile
 from edgetab.runtime.onnx_metadata import read_metadata
-from edgetab.runtime.pool import Runner, Sessions
+from edgetab.runtime.pool import SessionPool, Sessions
 from edgetab.runtime.protocol import Backend
 
 HEIGHT, INK_HEIGHT, SIDE_GAP = 48, 40, 8
@@ -41,17 +41,17 @@ class PPOCR:
     def __init__(self, model: ModelFile, backend: Backend) -> None:
         self._alphabet = model.settings["alphabet"]
         self._kinds = ctc.kinds_of(self._alphabet)
-        self._runner = Runner(model, backend, ("read",))
+        self._pool = SessionPool(model, backend, ("read",))
 
-    def read(self, lines: Sequence[Line]) -> list[ctc.Reading]:
+    def read(self, lines: Sequence[LineCrop]) -> list[ctc.Reading]:
         """One line at a time, each at its own width: on a CPU, a batch gains less than its padding costs."""
         readings = []
-        with self._runner.lend() as sessions:
+        with self._pool.acquire() as sessions:
             for line in lines:
                 parts = [self._run(sessions, part) for part in _parts(_fit(line))]
-                classes, chances = map(np.concatenate, zip(*parts, strict=True))
-                doubt = float(ctc.doubts(classes, chances, self._kinds).max())
-                readings.append(ctc.Reading(ctc.spell(classes[:, 0], self._alphabet), 1 - doubt))
+                classes, probabilities = map(np.concatenate, zip(*parts, strict=True))
+                error = float(ctc.error_probabilities(classes, probabilities, self._kinds).max())
+                readings.append(ctc.Reading(ctc.decode(classes[:, 0], self._alphabet), 1 - error))
         return readings
 
     def _run(self, sessions: Sessions, ink: Array) -> tuple[Array, Array]:
@@ -70,7 +70,7 @@ class PPOCR:
         return classes, np.take_along_axis(scores, classes, 1)
 
 
-def _fit(line: Line) -> Array:
+def _fit(line: LineCrop) -> Array:
     """The line's own ink sets the scale. The font size only keeps a lone dash or dot from being blown up."""
     scale = INK_HEIGHT / max(len(line.ink), 1.15 * line.em)
     size = [max(1, round(side * scale)) for side in line.ink.shape[::-1]]

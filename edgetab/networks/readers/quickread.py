@@ -5,18 +5,18 @@ from itertools import pairwise
 
 import numpy as np
 
+from edgetab.core.line_crops import LineCrop
 from edgetab.core.types import Array
 from edgetab.networks.readers import ctc, strip
 from edgetab.networks.shapes import round_up
-from edgetab.pipeline.text.lines import Line
 from edgetab.runtime.modelfile import ModelFile
-from edgetab.runtime.pool import Runner
+from edgetab.runtime.pool import SessionPool
 from edgetab.runtime.protocol import Backend
 
 CONTEXT_PX = 48  # how far the network sees to each side
-ECHO = 0.97  # two sightings of a letter that are both surer than this are two letters
+ECHO = 0.97  # two detections of a letter that are both more confident than this are two letters
 SPACE = 0.3
-WORTH_ASKING = 0.2  # a doubt that sends a line to the second reader
+_FALLBACK_ERROR = 0.2  # a probability of error that sends a line to the second reader
 _NARROW = "Iiljtfr1"
 
 
@@ -27,16 +27,16 @@ class QuickRead:
         self._is_wide = np.array([char.isalnum() and char.isascii() and char not in _NARROW for char in self._alphabet])
         self._is_letter, self._space = np.array([char.isalpha() for char in self._alphabet]), self._alphabet.index(" ")
         self._window = model.shapes["read"]["strip"][2][3] - 2 * CONTEXT_PX
-        self._runner = Runner(model, backend, ("read",))
+        self._pool = SessionPool(model, backend, ("read",))
 
-    def read(self, lines: Sequence[Line]) -> list[ctc.Reading]:
+    def read(self, lines: Sequence[LineCrop]) -> list[ctc.Reading]:
         if not lines:
             return []
         fitted = [strip.fit_line(line.ink, line.em) for line in lines]
         paper = np.zeros((strip.HEIGHT, CONTEXT_PX), np.uint8)
         pixels = np.hstack([paper, *fitted, paper])
         found = []
-        with self._runner.lend() as sessions:
+        with self._pool.acquire() as sessions:
             for start in range(0, pixels.shape[1] - 2 * CONTEXT_PX, self._window):
                 part = pixels[:, start : start + self._window + 2 * CONTEXT_PX]
                 padded = np.zeros((1, 1, strip.HEIGHT, round_up(part.shape[1], 128)), np.uint8)
@@ -44,28 +44,30 @@ class QuickRead:
                 outputs = sessions.run("read", strip=padded)
                 own = slice(CONTEXT_PX // strip.FRAME_PX, (part.shape[1] - CONTEXT_PX) // strip.FRAME_PX)
                 found.append([np.array(outputs[name])[0, own] for name in ("classes", "chances")])
-        classes, chances = map(np.concatenate, zip(*found, strict=True))
-        doubts = ctc.doubts(classes, chances, self._kinds)
-        self._close_echoes(classes, chances, doubts)
-        self._open_spaces(classes, chances, doubts)
+        classes, probabilities = map(np.concatenate, zip(*found, strict=True))
+        errors = ctc.error_probabilities(classes, probabilities, self._kinds)
+        self._close_echoes(classes, probabilities, errors)
+        self._open_spaces(classes, probabilities, errors)
         edges = strip.frame_edges(fitted)
-        worst = np.maximum.reduceat(doubts, edges[:-1]).tolist()
-        texts = (ctc.spell(classes[start:end, 0], self._alphabet) for start, end in pairwise(edges))
-        return [ctc.Reading(text, 1 - doubt) for text, doubt in zip(texts, worst, strict=True)]
+        worst = np.maximum.reduceat(errors, edges[:-1]).tolist()
+        texts = (ctc.decode(classes[start:end, 0], self._alphabet) for start, end in pairwise(edges))
+        return [ctc.Reading(text, 1 - error) for text, error in zip(texts, worst, strict=True)]
 
-    def _close_echoes(self, classes: Array, chances: Array, doubts: Array) -> None:
+    def _close_echoes(self, classes: Array, probabilities: Array, errors: Array) -> None:
         """A letter seen twice with one blank frame between is most often one letter, since two hardly fit there."""
         best = classes[:, 0]
         gaps = np.flatnonzero((best[1:-1] == 0) & (best[:-2] == best[2:]) & self._is_wide[best[2:]]) + 1
-        gaps = gaps[np.minimum(chances[gaps - 1, 0], chances[gaps + 1, 0]) < ECHO]
-        best[gaps], doubts[gaps] = best[gaps - 1], np.maximum(doubts[gaps], WORTH_ASKING)
+        gaps = gaps[np.minimum(probabilities[gaps - 1, 0], probabilities[gaps + 1, 0]) < ECHO]
+        best[gaps], errors[gaps] = best[gaps - 1], np.maximum(errors[gaps], _FALLBACK_ERROR)
 
-    def _open_spaces(self, classes: Array, chances: Array, doubts: Array) -> None:
-        """A narrow space spreads its chance over the frames between two letters, and wins in none of them."""
+    def _open_spaces(self, classes: Array, probabilities: Array, errors: Array) -> None:
+        """A narrow space spreads its probability over the frames between two letters, and wins in none of them."""
         if not len(seen := np.flatnonzero(classes[:, 0])):
             return
-        spread = np.add.reduceat(chances[:, 1] * ((classes[:, 0] == 0) & (classes[:, 1] == self._space)), seen)[:-1]
+        spread = np.add.reduceat(probabilities[:, 1] * ((classes[:, 0] == 0) & (classes[:, 1] == self._space)), seen)[
+            :-1
+        ]
         is_letter = self._is_letter[classes[seen, 0]]
         spread *= is_letter[:-1] & is_letter[1:]
         classes[seen[:-1][spread > SPACE] + 1] = self._space, 0
-        doubts[seen[:-1]] = np.maximum(doubts[seen[:-1]], np.minimum(2 * spread, WORTH_ASKING) * (spread <= SPACE))
+        errors[seen[:-1]] = np.maximum(errors[seen[:-1]], np.minimum(2 * spread, _FALLBACK_ERROR) * (spread <= SPACE))

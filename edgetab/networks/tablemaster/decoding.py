@@ -33,7 +33,7 @@ class Decoding:
         self._unboxed: list[Array] = []  # what the box branch has yet to see
         self._boxes = np.empty((0, 4))
         self.ids: list[int] = []
-        self.chances: list[float] = []
+        self.probabilities: list[float] = []
 
     @property
     def done(self) -> bool:
@@ -53,11 +53,11 @@ class Decoding:
         feed[0, : len(tokens), :3] = [(token, at.row, at.col) for token, at in zip(tokens, cursors, strict=True)]
         feed[0, :, 3] = np.arange(len(self.ids), len(self.ids) + size)
         outputs = self._sessions.run("step", tokens=feed, **{name: self._memory[name] for name in STEP_MEMORY})
-        chances = np.asarray(outputs["chances"])[0]
-        for kept, best in enumerate(chances[: len(tokens)].argmax(1).tolist(), 1):
-            token = best if self._allows(self._cursor, best) else self._best_allowed(chances[kept - 1])
+        probabilities = np.asarray(outputs["chances"])[0]
+        for kept, best in enumerate(probabilities[: len(tokens)].argmax(1).tolist(), 1):
+            token = best if self._allows(self._cursor, best) else self._best_allowed(probabilities[kept - 1])
             self.ids.append(token)
-            self.chances.append(float(chances[kept - 1, token]))
+            self.probabilities.append(float(probabilities[kept - 1, token]))
             if kept == len(tokens) or token != tokens[kept]:
                 self._cursor = self._after(self._cursor, token)
                 break
@@ -95,8 +95,8 @@ class Decoding:
     def _after(self, cursor: Cursor, token: int) -> Cursor:
         return cursor.after(self._vocabulary.roles[token], self._vocabulary.spans[token])
 
-    def _best_allowed(self, chances: Array) -> int:
-        for token in np.argsort(-chances, kind="stable").tolist():
+    def _best_allowed(self, probabilities: Array) -> int:
+        for token in np.argsort(-probabilities, kind="stable").tolist():
             if self._allows(self._cursor, token):
                 return int(token)
         raise EdgetabError("This model's dictionary has no token that could come next. Import it with its own.")

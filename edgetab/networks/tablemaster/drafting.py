@@ -1,4 +1,4 @@
-"""Guesses the coming tokens, so that the decoder can check many in one step. A wrong guess only costs time."""
+"""Drafts the coming tokens, so that the decoder can check many in one step. A wrong draft only costs time."""
 
 from collections.abc import Iterator, Sequence
 
@@ -8,20 +8,20 @@ _SECTION_MARKS = (Role.OPEN_HEAD, Role.CLOSE_HEAD, Role.OPEN_BODY)
 
 
 class Drafter:
-    """Follows `guess`, another model's answer, while the decoder's rows are like it, and else the previous row."""
+    """Follows `seed`, another model's answer, while the decoder's rows are like it, and else the previous row."""
 
-    def __init__(self, vocabulary: Vocabulary, guess: Sequence[int]) -> None:
+    def __init__(self, vocabulary: Vocabulary, seed: Sequence[int]) -> None:
         self._vocabulary = vocabulary
-        self._guess = self._rows(guess)
+        self._seed = self._rows(seed)
 
     def draft(self, ids: Sequence[int]) -> Iterator[int]:
         """What may follow `ids`. The caller stops it."""
         *done, current = self._rows(ids)
         row, previous = len(done), done[-1] if done else []
-        follows_guess = not done or (row < len(self._guess) and len(previous) == len(self._guess[row - 1]))
+        follows_seed = not done or (row < len(self._seed) and len(previous) == len(self._seed[row - 1]))
         while True:
-            if follows_guess and row < len(self._guess):
-                template = self._guess[row]
+            if follows_seed and row < len(self._seed):
+                template = self._seed[row]
             else:
                 template = [token for token in previous if self._vocabulary.roles[token] not in _SECTION_MARKS]
             if not template:

@@ -16,7 +16,7 @@ class Grid(NamedTuple):
     starts: Array  # the index of each cell's first token; -1 for a cell that pads a short row
 
 
-def spell(spans: Array, has_text: Array, header_rows: int) -> tuple[list[str], list[int]]:
+def encode(spans: Array, has_text: Array, header_rows: int) -> tuple[list[str], list[int]]:
     """A table's tokens from <SOS> to <EOS>, and the index of each cell's first token."""
     tokens, starts, current = ["<SOS>", "<thead>" if header_rows else "<tbody>", "<tr>"], [], 0
     for (row, col, end_row, end_col), is_filled in zip(spans.tolist(), has_text.tolist(), strict=True):
@@ -52,7 +52,7 @@ def parse(ids: Sequence[int], vocabulary: Vocabulary) -> Grid:
 
 
 def pad(grid: Grid) -> Grid:
-    """Give every slot that no cell covers an empty one."""
+    """Give every grid cell that no cell covers an empty one."""
     free = np.ones(grid.spans[:, 2:].max(0), bool)
     for row, col, end_row, end_col in grid.spans.tolist():
         free[row:end_row, col:end_col] = False

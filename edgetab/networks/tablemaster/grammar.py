@@ -1,4 +1,4 @@
-"""Which token may come next, and which grid slot it would fill."""
+"""Which token may come next, and which grid cell it would fill."""
 
 from typing import NamedTuple
 
@@ -35,7 +35,7 @@ class Cursor(NamedTuple):
     last: Role = Role.START
     in_head: bool = False
     row: int = 0
-    col: int = 0  # the slot of the cell being written, or else the next free one
+    col: int = 0  # the grid cell of the cell being written, or else the next free one
     cell_col: int = 0  # the latest cell; a span of 0 has not been given
     rowspan: int = 0
     colspan: int = 0

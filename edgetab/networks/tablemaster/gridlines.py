@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from edgetab.core.structure import Layout
+from edgetab.core.structure import TableStructure
 from edgetab.core.types import Array
 
 
-def find_gridlines(spans: Array, boxes: Array, axis: int, guide: Layout) -> Array:
-    """`boxes` are NaN for empty cells. They are a few pixels out, so FastTab's `guide` settles the exact places."""
-    count, known = int(spans[:, axis + 2].max()), (guide.ys, guide.xs)[axis]
+def find_gridlines(spans: Array, boxes: Array, axis: int, fasttab_result: TableStructure) -> Array:
+    """`boxes` are NaN for empty cells. They are a few pixels out, so FastTab settles the exact places."""
+    count, known = int(spans[:, axis + 2].max()), (fasttab_result.ys, fasttab_result.xs)[axis]
     if count == len(known) - 1:
         return known
     own = (spans[:, axis + 2] - spans[:, axis] == 1) & ~np.isnan(boxes[:, 0])
@@ -16,8 +16,8 @@ def find_gridlines(spans: Array, boxes: Array, axis: int, guide: Layout) -> Arra
     seen = np.unique(lines)
     anchors = [known[0], *(np.median(middles[lines == line]) for line in seen), known[-1]]
     centres = np.interp(np.arange(count), [-0.5, *seen, count - 0.5], np.sort(np.clip(anchors, known[0], known[-1])))
-    covers = guide.line_mask.covers[1 - axis], guide.line_mask.covers[3 - axis]
-    text = guide.line_mask.pixels().sum(1 - axis)
+    covers = fasttab_result.line_mask.covers[1 - axis], fasttab_result.line_mask.covers[3 - axis]
+    text = fasttab_result.line_mask.pixels().sum(1 - axis)
     places = np.interp(np.arange(len(text)) + 0.5, [0, len(text)], covers)
     bounds = (centres[:-1] + centres[1:]) / 2
     for n, middle in enumerate(bounds):

@@ -9,7 +9,7 @@ _SPAN_ORDER = "c2 c3 eb2 eb1 r2 c4 c6 r3 c9 c10 c7 r4 r5 r9 c8 r8 r6 r7 r10"
 _FORMS = {"c": ' colspan="{}"', "r": ' rowspan="{}"', "eb": "<eb{0}></eb{0}>"}
 
 
-def _spell(short: str) -> str:
+def _expand(short: str) -> str:
     name = short.rstrip("0123456789")
     return _FORMS[name].format(short.removeprefix(name))
 
@@ -17,8 +17,8 @@ def _spell(short: str) -> str:
 PUBLISHED_TOKENS = (
     *("<thead>", "<tr>", "<td></td>", "</tr>", "</thead>", "<tbody>", "<eb></eb>", "</tbody>"),
     *("<td", ' colspan="5"', ">", "</td>"),
-    *map(_spell, _SPAN_ORDER.split()),
-    *(_spell(f"eb{n}") for n in range(3, 11)),
+    *map(_expand, _SPAN_ORDER.split()),
+    *(_expand(f"eb{n}") for n in range(3, 11)),
     *SPECIAL_TOKENS,
 )
 

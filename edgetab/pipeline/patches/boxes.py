@@ -1,40 +1,20 @@
 """The detector's rough boxes, fitted to the page's rules and ink so that no edge row or column is lost."""
 
 from itertools import combinations
-from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from edgetab.core.crop import runs
+from edgetab.core.imaging import runs
 from edgetab.core.types import Array, Pixels
+from edgetab.core.view import ScoredBox
 
 _INK_CONTRAST, _RULE_CONTRAST = 40, 5
 _RULE_PX = 24  # in the detector's pixels; longer than a word
 _LEAST_RULES = 3  # two may be a frame around the page
 
 
-class Region(NamedTuple):
-    x0: int
-    y0: int
-    x1: int
-    y1: int
-    score: float = 1.0
-
-    @property
-    def box(self) -> tuple[int, int, int, int]:
-        return self.x0, self.y0, self.x1, self.y1
-
-    @property
-    def area(self) -> int:
-        return (self.x1 - self.x0) * (self.y1 - self.y0)
-
-    def overlap(self, other: "Region") -> int:
-        width, height = (min(self[n + 2], other[n + 2]) - max(self[n], other[n]) for n in (0, 1))
-        return int(max(width, 0) * max(height, 0))
-
-
-def complete(ink: Pixels, regions: list[Region]) -> list[Region]:
+def complete(ink: Pixels, regions: list[ScoredBox]) -> list[ScoredBox]:
     """A table goes on for as long as its rules do, and may have an unruled column at its side."""
     if not regions:
         return regions
@@ -43,7 +23,7 @@ def complete(ink: Pixels, regions: list[Region]) -> list[Region]:
     for x0, y0, x1, y1, score in regions:
         y0, y1 = _along(upright[max(x0 - 4, 0) : x1 + 4], y0, y1)
         x0, x1 = _along(level[max(y0 - 4, 0) : y1 + 4], x0, x1)
-        grown.append(Region(x0, y0, x1, y1, score))
+        grown.append(ScoredBox(x0, y0, x1, y1, score))
     return _united([_with_edge_columns(ink, level, region, grown) for region in grown])
 
 
@@ -78,7 +58,7 @@ def _reach(rules: Array) -> int:
     return int(reach)
 
 
-def _with_edge_columns(ink: Pixels, rules: Array, region: Region, tables: list[Region]) -> Region:
+def _with_edge_columns(ink: Pixels, rules: Array, region: ScoredBox, tables: list[ScoredBox]) -> ScoredBox:
     """Takes in the nearest ink on each side, if it is one column of text that ends with the table's last row."""
     x0, y0, x1, y1, score = region
     top, y0 = max(y0 - _RULE_PX // 2, 0), max(y0, 0)
@@ -92,22 +72,22 @@ def _with_edge_columns(ink: Pixels, rules: Array, region: Region, tables: list[R
         lines = runs(inked[:, start:end].any(1)) + top
         is_text = len(lines) >= 4 and rules[y0:y1, start:end].mean(1).max() < 0.9
         is_level = y0 - 2 <= lines[0, 0] < (y0 + y1) / 2 and y1 - _RULE_PX // 2 < lines[-1, 1] <= y1 + 2
-        is_free = not any(0 < other.overlap(Region(start, y0, end, y1)) < 0.5 * other.area for other in tables)
+        is_free = not any(0 < other.overlap(ScoredBox(start, y0, end, y1)) < 0.5 * other.area for other in tables)
         if is_text and is_level and is_free and end - start < 0.4 * (max(x1, end) - min(x0, start)):
-            region = Region(min(region.x0, start), y0, max(region.x1, end), y1, score)
+            region = ScoredBox(min(region.x0, start), y0, max(region.x1, end), y1, score)
     return region
 
 
-def _united(regions: list[Region]) -> list[Region]:
+def _united(regions: list[ScoredBox]) -> list[ScoredBox]:
     """Regions that overlap are one table."""
     for a, b in combinations(regions, 2):
         if a.overlap(b) > 0.5 * min(a.area, b.area):
-            both = Region(min(a.x0, b.x0), min(a.y0, b.y0), max(a.x1, b.x1), max(a.y1, b.y1), max(a.score, b.score))
+            both = ScoredBox(min(a.x0, b.x0), min(a.y0, b.y0), max(a.x1, b.x1), max(a.y1, b.y1), max(a.score, b.score))
             return _united([both, *(other for other in regions if other is not a and other is not b)])
     return regions
 
 
-def snap(grey: Pixels, region: Region, reach: int) -> Region | None:
+def snap(grey: Pixels, region: ScoredBox, reach: int) -> ScoredBox | None:
     """Move each side to a gap in the ink, so that no row or word is cut. Words may draw a side further than rows."""
     left, top = max(region.x0 - 4 * reach, 0), max(region.y0 - reach, 0)
     near = grey[top : region.y1 + reach, left : region.x1 + 4 * reach]
@@ -123,7 +103,7 @@ def snap(grey: Pixels, region: Region, reach: int) -> Region | None:
     if (sideways := _extent(cols, across.start, across.stop, reach // 3)) is None:
         return None
     x0, x1, y0, y1 = left + sideways[0], left + sideways[1], top + down[0], top + down[1]
-    return Region(max(x0 - 1, 0), max(y0 - 1, 0), min(x1 + 1, grey.shape[1]), min(y1 + 1, len(grey)))
+    return ScoredBox(max(x0 - 1, 0), max(y0 - 1, 0), min(x1 + 1, grey.shape[1]), min(y1 + 1, len(grey)))
 
 
 def _extent(amounts: Array, start: int, end: int, gap: int) -> tuple[int, int] | None:
@@ -140,7 +120,7 @@ def _extent(amounts: Array, start: int, end: int, gap: int) -> tuple[int, int] |
     return first, last
 
 
-def in_reading_order(regions: list[Region]) -> list[Region]:
+def in_reading_order(regions: list[ScoredBox]) -> list[ScoredBox]:
     """Cut into bands from top to bottom, then into columns, and so on."""
     for low, high in ((1, 3), (0, 2)):
         ordered = sorted(regions, key=lambda region: region[low])

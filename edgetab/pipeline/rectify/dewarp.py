@@ -11,9 +11,9 @@ import cv2
 import numpy as np
 from numpy.polynomial.polynomial import polyint, polyvander
 
-from edgetab.core.crop import grey_levels, scaled
+from edgetab.core.imaging import grey_levels, scaled
 from edgetab.core.types import Array, Pixels
-from edgetab.core.warps import Bend, Turn
+from edgetab.core.warps import Dewarp, Rotation
 
 _SIDE, _POINTS = 1100, 9000
 _LEAST_GAIN = 1.06
@@ -21,7 +21,7 @@ _ROW_DEGREE, _FAN_DEGREE = 4, 3
 _MOST_FAN = 0.25
 
 
-class Cloud(NamedTuple):
+class InkPoints(NamedTuple):
     """A picture's ink as points, in its own pixels."""
 
     points: Array  # a random sample
@@ -29,7 +29,7 @@ class Cloud(NamedTuple):
     grain: float  # the size of the pixels in which they were found
 
 
-def ink_cloud(grey: Pixels) -> Cloud | None:
+def find_ink_points(grey: Pixels) -> InkPoints | None:
     scale = min(1.0, _SIDE / max(grey.shape))
     strokes = cv2.morphologyEx(scaled(grey, scale), cv2.MORPH_GRADIENT, np.ones((2, 2), np.uint8))
     strong = grey_levels(strokes, [0.99])[0]
@@ -41,31 +41,31 @@ def ink_cloud(grey: Pixels) -> Cloud | None:
     hull = cv2.convexHull(cv2.findNonZero((strokes > max(16, 0.12 * strong)).view(np.uint8))).reshape(-1, 2)
     outline = np.concatenate([hull + share * (np.roll(hull, 1, 0) - hull) for share in np.arange(0, 1, 0.125)])
     # Without the jitter, the pixel grid itself would look like rows at 0 and 45 degrees.
-    return Cloud((sample + random.uniform(-0.5, 0.5, sample.shape)) / scale, outline / scale, 1 / scale)
+    return InkPoints((sample + random.uniform(-0.5, 0.5, sample.shape)) / scale, outline / scale, 1 / scale)
 
 
-def find_turn(cloud: Cloud) -> Turn:
+def find_rotation(ink_points: InkPoints) -> Rotation:
     """The sharpest direction, which is that of the rows or else of the columns. Its angle is exact if it is square."""
-    centre = (cloud.points.min(0) + cloud.points.max(0)) / 2
-    x, y = (cloud.points - centre).T
+    centre = (ink_points.points.min(0) + ink_points.points.max(0)) / 2
+    x, y = (ink_points.points - centre).T
 
     def sharpness(angle: float, count: int = _POINTS, coarseness: float = 1) -> float:
-        return _sharpness(y[:count] * np.cos(angle) - x[:count] * np.sin(angle), coarseness * cloud.grain, 6)
+        return _sharpness(y[:count] * np.cos(angle) - x[:count] * np.sin(angle), coarseness * ink_points.grain, 6)
 
     rough = max(np.radians(np.arange(-90, 90, 0.75)), key=lambda angle: sharpness(angle, 2500, 2.5))
     angle = float(max(rough + np.radians(np.linspace(-0.8, 0.8, 33)), key=sharpness))
     square = round(angle / (np.pi / 2)) * np.pi / 2
-    return Turn(angle if sharpness(angle) > 1.15 * sharpness(square) else square, (centre[0], centre[1]))
+    return Rotation(angle if sharpness(angle) > 1.15 * sharpness(square) else square, (centre[0], centre[1]))
 
 
-def find_bends(cloud: Cloud, turn: Turn, em: float, columns: bool = True) -> list[Bend]:
-    """What remains after `turn`: a bend of the rows, then one of the columns. Either may be absent."""
-    points, bin_px, bends = turn.inward(cloud.points), max(cloud.grain, em / 6), []
-    for fit in (_bend_rows, _bend_columns) if columns else (_bend_rows,):
-        if bend := fit(points, em, bin_px):
-            bends.append(bend)
-            points = bend.inward(points)
-    return bends
+def find_dewarps(ink_points: InkPoints, rotation: Rotation, em: float, columns: bool = True) -> list[Dewarp]:
+    """What remains after `rotation`: a bend of the rows, then one of the columns. Either may be absent."""
+    points, bin_px, dewarps = rotation.inward(ink_points.points), max(ink_points.grain, em / 6), []
+    for fit in (_dewarp_rows, _dewarp_columns) if columns else (_dewarp_rows,):
+        if dewarp := fit(points, em, bin_px):
+            dewarps.append(dewarp)
+            points = dewarp.inward(points)
+    return dewarps
 
 
 def _sharpness(places: Array, bin_px: float, detail: int = 12) -> float:
@@ -80,27 +80,27 @@ def _sharpness(places: Array, bin_px: float, detail: int = 12) -> float:
     return float(np.square(peaks).sum()) + 1e-9
 
 
-def _bend_rows(points: Array, em: float, bin_px: float) -> Bend | None:
+def _dewarp_rows(points: Array, em: float, bin_px: float) -> Dewarp | None:
     """Simple bends come first, and a freer one must do clearly better."""
     unit, height = float(np.abs(points[:, 0]).max()), float(np.ptp(points[:, 1]))
     blocks = _local_slopes(points, em, bin_px)
     fans = np.linspace(-0.2, 0.2, 2 * int(np.clip(0.25 * height / em, 2, 14)) + 1)
     slopes = np.linspace(-2.5, 2.5, 11) * em / unit
-    fanned = (Bend(1, np.array([0, slope]), np.array([0, fan]), unit) for slope, fan in product(slopes, fans))
-    starts = [max(fanned, key=lambda bend: _score(points[:3000], bend, 1.5 * bin_px))]
+    fanned = (Dewarp(1, np.array([0, slope]), np.array([0, fan]), unit) for slope, fan in product(slopes, fans))
+    starts = [max(fanned, key=lambda dewarp: _score(points[:3000], dewarp, 1.5 * bin_px))]
     starts += [
         _fit_slopes(*blocks, unit, *degrees)
         for degrees in ((1, 1), (2, 2), (_ROW_DEGREE, 1), (_ROW_DEGREE, _FAN_DEGREE))
     ]
     best, best_score = None, _sharpness(points[:, 1], bin_px)
     for start in starts:
-        bend, score = _refine(points, start, em, bin_px)
-        if score > _LEAST_GAIN * best_score and _is_plausible(bend):
-            best, best_score = bend, score
+        dewarp, score = _refine(points, start, em, bin_px)
+        if score > _LEAST_GAIN * best_score and _is_plausible(dewarp):
+            best, best_score = dewarp, score
     return best
 
 
-def _fit_slopes(places: Array, slopes: Array, weights: Array, unit: float, degree: int, fan_degree: int) -> Bend:
+def _fit_slopes(places: Array, slopes: Array, weights: Array, unit: float, degree: int, fan_degree: int) -> Dewarp:
     """A bend from the slopes of small blocks of text, since a search from flat would lock onto the wrong rows."""
     x, y = (places / unit).T
     basis, trust = np.hstack([polyvander(x, degree - 1), polyvander(x, fan_degree - 1) * y[:, None]]), weights
@@ -108,12 +108,12 @@ def _fit_slopes(places: Array, slopes: Array, weights: Array, unit: float, degre
         ridge = (1e-4 * trust.sum() + 1e-9) * np.eye(basis.shape[1])
         fitted = np.linalg.solve(basis.T * trust @ basis + ridge, basis.T * trust @ slopes)
         trust = weights / (1 + ((slopes - basis @ fitted) / 0.02) ** 2)
-    return Bend(1, -polyint(fitted[:degree]), -polyint(fitted[degree:]), unit)
+    return Dewarp(1, -polyint(fitted[:degree]), -polyint(fitted[degree:]), unit)
 
 
-def _is_plausible(bend: Bend) -> bool:
+def _is_plausible(dewarp: Dewarp) -> bool:
     """No camera fans lines out by more than this, but a few rows can be made to line up by chance."""
-    return bool(np.abs(np.polyval(bend.stretch[::-1], np.linspace(-1, 1, 9))).max() < _MOST_FAN)
+    return bool(np.abs(np.polyval(dewarp.stretch[::-1], np.linspace(-1, 1, 9))).max() < _MOST_FAN)
 
 
 def _local_slopes(points: Array, em: float, bin_px: float) -> tuple[Array, Array, Array]:
@@ -134,35 +134,35 @@ def _local_slopes(points: Array, em: float, bin_px: float) -> tuple[Array, Array
     return centres, candidates[smooth.argmax(0)], counts * (smooth.max(0) / smooth.mean(0) - 1) ** 2
 
 
-def _bend_columns(points: Array, em: float, bin_px: float) -> Bend | None:
+def _dewarp_columns(points: Array, em: float, bin_px: float) -> Dewarp | None:
     unit, half_width = np.abs(points).max(0)[::-1].tolist()
     leans = np.linspace(-1, 1, 15) * min(0.45, 0.15 * half_width / unit + 0.15)
-    bends = (
-        Bend(0, np.array([0, lean]), np.array([0, fan]), unit)
+    dewarps = (
+        Dewarp(0, np.array([0, lean]), np.array([0, fan]), unit)
         for lean, fan in product(leans, np.linspace(-0.18, 0.18, 13))
     )
-    start = max(bends, key=lambda bend: _score(points[:3000], bend, 0.5 * em))
-    bend, score = _refine(points, start, 2 * em, 1.5 * bin_px)
+    start = max(dewarps, key=lambda dewarp: _score(points[:3000], dewarp, 0.5 * em))
+    dewarp, score = _refine(points, start, 2 * em, 1.5 * bin_px)
     needed = 1.12 + em / unit  # the fewer the rows, the easier it is to line them up by chance
-    return bend if score > needed * _sharpness(points[:, 0], 1.5 * bin_px) and _is_plausible(bend) else None
+    return dewarp if score > needed * _sharpness(points[:, 0], 1.5 * bin_px) and _is_plausible(dewarp) else None
 
 
-def _score(points: Array, bend: Bend, bin_px: float) -> float:
+def _score(points: Array, dewarp: Dewarp, bin_px: float) -> float:
     """Measured at the original spread, or squeezing the picture would pass for sharpening it."""
-    moved = bend.inward(points)[:, bend.axis]
-    return _sharpness(moved, bin_px * moved.std() / points[:, bend.axis].std())
+    moved = dewarp.inward(points)[:, dewarp.axis]
+    return _sharpness(moved, bin_px * moved.std() / points[:, dewarp.axis].std())
 
 
-def _refine(points: Array, bend: Bend, reach: float, bin_px: float) -> tuple[Bend, float]:
+def _refine(points: Array, dewarp: Dewarp, reach: float, bin_px: float) -> tuple[Dewarp, float]:
     """Climb, one Legendre term at a time, in steps that shrink from about `reach` pixels."""
-    along, across = points[:, bend.axis], points[:, 1 - bend.axis] / bend.unit
+    along, across = points[:, dewarp.axis], points[:, 1 - dewarp.axis] / dewarp.unit
     moves = []
-    for is_stretch, size in enumerate((len(bend.shift), len(bend.stretch))):
+    for is_stretch, size in enumerate((len(dewarp.shift), len(dewarp.stretch))):
         for degree in range(1, size):
             terms = np.pad(np.polynomial.legendre.leg2poly(np.eye(size)[degree]), (0, size - 1 - degree))
-            terms = terms / (np.abs(along).max() if is_stretch else bend.unit)
-            moves.append((is_stretch, terms, np.polyval(terms[::-1], across) * (along if is_stretch else bend.unit)))
-    coefficients, places, spread = [bend.shift, bend.stretch], bend.inward(points)[:, bend.axis], along.std()
+            terms = terms / (np.abs(along).max() if is_stretch else dewarp.unit)
+            moves.append((is_stretch, terms, np.polyval(terms[::-1], across) * (along if is_stretch else dewarp.unit)))
+    coefficients, places, spread = [dewarp.shift, dewarp.stretch], dewarp.inward(points)[:, dewarp.axis], along.std()
     best = _sharpness(places, bin_px * places.std() / spread)
     for step in reach * np.array([0.4, 0.2, 0.2, 0.1, 0.05]):
         for is_stretch, terms, offsets in moves:
@@ -172,4 +172,4 @@ def _refine(points: Array, bend: Bend, reach: float, bin_px: float) -> tuple[Ben
                     if (score := _sharpness(tried, bin_px * tried.std() / spread)) <= best:
                         break
                     best, places, coefficients[is_stretch] = score, tried, coefficients[is_stretch] + amount * terms
-    return Bend(bend.axis, coefficients[0], coefficients[1], bend.unit), best
+    return Dewarp(dewarp.axis, coefficients[0], coefficients[1], dewarp.unit), best

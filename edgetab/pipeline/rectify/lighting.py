@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from edgetab.core.crop import grey_levels, scaled
+from edgetab.core.imaging import grey_levels, scaled
 from edgetab.core.types import Pixels
 
 _SIDE = 256

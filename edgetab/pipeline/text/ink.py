@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from edgetab.core.crop import grey_levels
+from edgetab.core.imaging import grey_levels
 from edgetab.core.types import Array, Pixels
 
 FAINTEST = 24  # grey levels; JPEG leaves ripples up to about this
@@ -18,13 +18,13 @@ class Ink:
     boxes: Array  # x0, y0, x1, y1 of each blob, by label
 
 
-def find_ink(grey: Pixels, marks: Pixels, cell_boxes: Array, em: float) -> Ink:
-    """`marks` is the line mask, at the picture's size."""
-    strength = _against_paper(grey, marks, cell_boxes, em)
-    faintest = _faintest(strength, marks)
+def find_ink(grey: Pixels, line_mask: Pixels, cell_boxes: Array, em: float) -> Ink:
+    """`line_mask` is the line mask, at the picture's size."""
+    strength = _against_paper(grey, line_mask, cell_boxes, em)
+    faintest = _faintest(strength, line_mask)
     rules = cv2.max(_rules(strength, (_odd(2.6 * em), 1)), _rules(strength, (1, _odd(1.7 * em))))
     if rules.any():
-        strength = cv2.subtract(strength, rules) & ~_frame(strength > faintest, marks, cell_boxes, em)
+        strength = cv2.subtract(strength, rules) & ~_frame(strength > faintest, line_mask, cell_boxes, em)
     # Ink is judged against its neighbours, since pale and dark text share tables.
     nearby = cv2.dilate(strength, _kernel(em, em))
     floor = cv2.max(cv2.dilate(rules, _kernel(3, 3)) // 4, np.full_like(rules, faintest))
@@ -47,7 +47,7 @@ def _kernel(width: float, height: float) -> Pixels:
     return np.ones((_odd(height), _odd(width)), np.uint8)
 
 
-def _against_paper(grey: Pixels, marks: Pixels, cell_boxes: Array, em: float) -> Pixels:
+def _against_paper(grey: Pixels, line_mask: Pixels, cell_boxes: Array, em: float) -> Pixels:
     """How far each pixel is from the fill behind it, for dark text and for light text on a dark fill."""
     kernel = _kernel(0.8 * em + 2, 0.8 * em + 2)
     strength = cv2.morphologyEx(grey, cv2.MORPH_BLACKHAT, kernel)
@@ -57,7 +57,7 @@ def _against_paper(grey: Pixels, marks: Pixels, cell_boxes: Array, em: float) ->
     for left, top, right, bottom in cell_boxes[dark_pixels > 0.4 * (x1 - x0) * (y1 - y0)].tolist():
         area = slice(top, bottom), slice(left, right)
         # Judged around the text, because the cell's box may take in white paper beside its fill.
-        around = cv2.dilate(marks[area], _kernel(0.3 * em, 0.5 * em)) > 0
+        around = cv2.dilate(line_mask[area], _kernel(0.3 * em, 0.5 * em)) > 0
         darkest, fill, lightest = grey_levels(
             grey[area][around][None] if around.any() else grey[area], [0.03, 0.5, 0.97]
         )
@@ -74,7 +74,7 @@ def _rules(strength: Pixels, size: tuple[int, int]) -> Pixels:
     return cv2.convertScaleAbs(stroke & is_even, alpha=1.33)
 
 
-def _frame(inked: Array, marks: Pixels, cell_boxes: Array, em: float) -> Pixels:
+def _frame(inked: Array, line_mask: Pixels, cell_boxes: Array, em: float) -> Pixels:
     """Rules that slant or waver, as scanned ones do: large, hollow shapes."""
     _, labels, stats, _ = cv2.connectedComponentsWithStats(inked.view(np.uint8), connectivity=8)
     length, thickness = stats[:, 2:4].max(1), stats[:, 2:4].min(1)
@@ -86,7 +86,8 @@ def _frame(inked: Array, marks: Pixels, cell_boxes: Array, em: float) -> Pixels:
     # Away from the edges, ink that is denser than a rule is text which touches one.
     inset, is_dense = round(0.5 * em), cv2.blur(inked.view(np.uint8) * np.uint8(255), (_odd(em),) * 2) > 45
     frame[
-        (cv2.dilate(marks, _kernel(1, 0.75 * em)) > 0) & cv2.dilate(is_dense.view(np.uint8), _kernel(3, 3)).view(bool)
+        (cv2.dilate(line_mask, _kernel(1, 0.75 * em)) > 0)
+        & cv2.dilate(is_dense.view(np.uint8), _kernel(3, 3)).view(bool)
     ] = 0
     for x0, y0, x1, y1 in cell_boxes.tolist():
         inside = slice(y0 + inset, max(y1 - inset, 0)), slice(x0 + inset, max(x1 - inset, 0))
@@ -94,9 +95,9 @@ def _frame(inked: Array, marks: Pixels, cell_boxes: Array, em: float) -> Pixels:
     return frame
 
 
-def _faintest(strength: Pixels, marks: Pixels) -> int:
+def _faintest(strength: Pixels, line_mask: Pixels) -> int:
     """The weakest ink that stands out from this picture's grain."""
-    unmarked = strength[::2, ::2][marks[::2, ::2] == 0]
+    unmarked = strength[::2, ::2][line_mask[::2, ::2] == 0]
     grain = grey_levels(unmarked[None], [0.5])[0] if unmarked.size else 0
     return min(FAINTEST + 2 * grain, 120)
 

@@ -7,8 +7,10 @@ from itertools import pairwise
 import cv2
 import numpy as np
 
-from edgetab.core.crop import Survey, runs, scaled
-from edgetab.core.structure import Layout
+from edgetab.core.crop import Crop
+from edgetab.core.imaging import runs, scaled
+from edgetab.core.line_crops import LineCrop
+from edgetab.core.structure import TableStructure
 from edgetab.core.types import Array, Box, Pixels
 from edgetab.pipeline.text.ink import Ink, find_ink
 
@@ -17,27 +19,20 @@ OUTSIDE = -1
 
 
 @dataclass(frozen=True)
-class Line:
-    ink: Pixels  # a tight crop; 0 is paper
-    em: float
-    box: Box  # in the survey's pixels
-
-
-@dataclass(frozen=True)
-class Passage:
+class CellLines:
     """One cell's text, or the text above or below the grid. Where it may be turned, each way is a candidate."""
 
     cell: int
-    candidates: list[list[Line]]
+    candidates: list[list[LineCrop]]
 
 
 @dataclass(frozen=True)
 class _Patch:
-    """The part of the picture that holds one passage."""
+    """The part of the picture that holds one cell's text."""
 
     strength: Pixels
     inked: Array
-    marks: Pixels
+    line_mask: Pixels
     origin: tuple[int, int]
 
     def turned(self, quarters: int) -> "_Patch":
@@ -45,64 +40,69 @@ class _Patch:
         return _Patch(strength, inked, np.zeros_like(strength), self.origin)
 
 
-def cut_passages(picture: Survey, layout: Layout, only: set[int] | None = None) -> list[Passage]:
+def cut_cell_lines(crop: Crop, structure: TableStructure, only: set[int] | None = None) -> list[CellLines]:
     """The text of every cell and of what lies outside the grid, or of `only` some cells."""
-    scale = min(1.0, LARGEST_EM / picture.font_px)
-    grey, em = scaled(picture.grey, scale), picture.font_px * scale
-    marks = _marks(layout, grey.shape, scale)
-    cell_boxes = (layout.boxes() * scale).round().astype(int).clip(0, grey.shape[::-1] * 2)
-    ink = find_ink(grey, marks, cell_boxes, em)
-    passages = []
-    for cell, patch in _patches(ink, marks, layout, scale, em):
+    scale = min(1.0, LARGEST_EM / crop.font_px)
+    grey, em = scaled(crop.grey, scale), crop.font_px * scale
+    line_mask = _placed_mask(structure, grey.shape, scale)
+    cell_boxes = (structure.boxes() * scale).round().astype(int).clip(0, grey.shape[::-1] * 2)
+    ink = find_ink(grey, line_mask, cell_boxes, em)
+    cell_lines = []
+    for cell, patch in _patches(ink, line_mask, structure, scale, em):
         if only is not None and cell not in only:
             continue
         is_turnable = cell != OUTSIDE and _may_be_turned(patch.inked, em)
         ways = [patch, patch.turned(-1), patch.turned(1)] if is_turnable else [patch]
         if candidates := [lines for way in ways if (lines := _cut_lines(way, em, scale))]:
-            passages.append(Passage(cell, candidates))
-    return passages
+            cell_lines.append(CellLines(cell, candidates))
+    return cell_lines
 
 
-def _marks(layout: Layout, shape: tuple[int, ...], scale: float) -> Pixels:
-    mask = layout.line_mask.pixels()
-    x0, y0, x1, y1 = np.multiply(layout.line_mask.covers, scale)
+def _placed_mask(structure: TableStructure, shape: tuple[int, ...], scale: float) -> Pixels:
+    mask = structure.line_mask.pixels()
+    x0, y0, x1, y1 = np.multiply(structure.line_mask.covers, scale)
     step_x, step_y = (x1 - x0) / mask.shape[1], (y1 - y0) / mask.shape[0]
     placing = np.array([[step_x, 0, x0 + (step_x - 1) / 2], [0, step_y, y0 + (step_y - 1) / 2]])
     return cv2.warpAffine(mask, placing, shape[::-1], flags=cv2.INTER_NEAREST)
 
 
-def _patches(ink: Ink, marks: Pixels, layout: Layout, scale: float, em: float) -> Iterator[tuple[int, _Patch]]:
+def _patches(
+    ink: Ink, line_mask: Pixels, structure: TableStructure, scale: float, em: float
+) -> Iterator[tuple[int, _Patch]]:
     """Each blob goes whole to the cell that holds its centre, so a boundary never cuts a letter."""
-    ys, xs, slots = layout.ys * scale, layout.xs * scale, layout.owners()
-    labels, boxes = _part_rows(ink, ys, slots, xs, em)
+    ys, xs, cell_map = structure.ys * scale, structure.xs * scale, structure.cell_map()
+    labels, boxes = _part_rows(ink, ys, cell_map, xs, em)
     centres, sizes = (boxes[:, :2] + boxes[:, 2:]) / 2, boxes[:, 2:] - boxes[:, :2]
-    n_cells = len(layout.spans)
+    n_cells = len(structure.spans)
     cols, rows = xs[1:-1].searchsorted(centres[:, 0]), ys[1:-1].searchsorted(centres[:, 1])
-    owners = slots[rows, cols]
-    owners[centres[:, 1] < ys[0] - 0.1 * em], owners[centres[:, 1] > ys[-1] + 0.1 * em] = n_cells, n_cells + 1
-    is_marked = np.zeros(len(boxes), bool)
-    is_marked[labels[cv2.dilate(marks, np.ones((1, int(em) | 1), np.uint8)) > 0]] = True
+    cell_indices = cell_map[rows, cols]
+    cell_indices[centres[:, 1] < ys[0] - 0.1 * em], cell_indices[centres[:, 1] > ys[-1] + 0.1 * em] = (
+        n_cells,
+        n_cells + 1,
+    )
+    is_masked = np.zeros(len(boxes), bool)
+    is_masked[labels[cv2.dilate(line_mask, np.ones((1, int(em) | 1), np.uint8)) > 0]] = True
     off_edge = np.minimum(np.abs(centres[:, 0] - xs[cols]), np.abs(centres[:, 0] - xs[cols + 1]))
-    is_at_edge = (off_edge < 0.3 * em + 1) & (~is_marked | (sizes[:, 1] > 1.1 * em))
+    is_at_edge = (off_edge < 0.3 * em + 1) & (~is_masked | (sizes[:, 1] > 1.1 * em))
     is_rule = (sizes[:, 0] <= 0.2 * em + 1) & (is_at_edge | (sizes[:, 1] > 1.5 * em))
-    owners[is_rule | (sizes[:, 0] == 0)] = -1
+    cell_indices[is_rule | (sizes[:, 0] == 0)] = -1
     low, high = np.full((n_cells + 3, 2), max(labels.shape)), np.zeros((n_cells + 3, 2), int)
-    np.minimum.at(low, owners, boxes[:, :2])
-    np.maximum.at(high, owners, boxes[:, 2:])
-    for owner, (x0, y0, x1, y1) in enumerate(np.hstack([np.maximum(low - 1, 0), high + 1])[:-1].tolist()):
+    np.minimum.at(low, cell_indices, boxes[:, :2])
+    np.maximum.at(high, cell_indices, boxes[:, 2:])
+    for cell_index, (x0, y0, x1, y1) in enumerate(np.hstack([np.maximum(low - 1, 0), high + 1])[:-1].tolist()):
         if x0 < x1 - 1:
             area = slice(y0, y1), slice(x0, x1)
-            inked = owners[labels[area]] == owner
+            inked = cell_indices[labels[area]] == cell_index
             strength = ink.strength[area] * (inked | (labels[area] == 0))
-            yield owner if owner < n_cells else OUTSIDE, _Patch(strength, inked, marks[area], (x0, y0))
+            yield cell_index if cell_index < n_cells else OUTSIDE, _Patch(strength, inked, line_mask[area], (x0, y0))
 
 
-def _part_rows(ink: Ink, ys: Array, owners: Array, xs: Array, em: float) -> tuple[Array, Array]:
+def _part_rows(ink: Ink, ys: Array, cell_indices: Array, xs: Array, em: float) -> tuple[Array, Array]:
     """Labels and boxes, with blobs cut in two where a descender touches the next row's text."""
     labels, boxes, added = ink.labels, ink.boxes, list[Box]()
     for label in np.flatnonzero(boxes[:, 3] - boxes[:, 1] > 1.3 * em).tolist():
         x0, y0, x1, y1 = boxes[label].tolist()
-        column = owners[:, xs[1:-1].searchsorted((x0 + x1) / 2)]
+        column = cell_indices[:, xs[1:-1].searchsorted((x0 + x1) / 2)]
         first, last = ys[1:-1].searchsorted([y0 + 0.4 * em, y1 - 0.4 * em])
         if x1 - x0 <= 0.2 * em + 1:  # what is left of a rule
             continue
@@ -123,10 +123,10 @@ def _may_be_turned(inked: Array, em: float) -> bool:
     return bool(0.45 * em < np.diff(runs(inked.any(0))).max(initial=0) < 1.3 * em)
 
 
-def _cut_lines(patch: _Patch, em: float, scale: float) -> list[Line]:
+def _cut_lines(patch: _Patch, em: float, scale: float) -> list[LineCrop]:
     lines = []
     for top, bottom in _bands(patch, em):
-        if not (words := _without_dust(patch.inked[top:bottom], patch.marks[top:bottom], em)):
+        if not (words := _without_dust(patch.inked[top:bottom], patch.line_mask[top:bottom], em)):
             continue
         left, right = words[0][0], words[-1][1]
         first, last = np.flatnonzero(patch.inked[top:bottom, left:right].any(1))[[0, -1]].tolist()
@@ -136,9 +136,11 @@ def _cut_lines(patch: _Patch, em: float, scale: float) -> list[Line]:
         space = round(0.3 * em)
         gaps = [(end + space, start - space) for (_, end), (start, _) in pairwise(words) if start - end > em]
         edges = [max(left - 1, 0), *(edge for gap in gaps for edge in gap), right + 1]
-        crop = np.hstack([strength[:, start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)])
+        pixels = np.hstack([strength[:, start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)])
         x, y = patch.origin
-        lines.append(Line(crop, em, ((x + left) / scale, (y + top) / scale, (x + right) / scale, (y + bottom) / scale)))
+        lines.append(
+            LineCrop(pixels, em, ((x + left) / scale, (y + top) / scale, (x + right) / scale, (y + bottom) / scale))
+        )
     return lines
 
 
@@ -148,28 +150,28 @@ def _bands(patch: _Patch, em: float) -> list[list[int]]:
     bands = runs(profile > 0).tolist()
     if len(bands) == 1 and len(profile) < 1.5 * em:
         return bands
-    marked = patch.marks.sum(1)
-    centres = runs(marked > 0).mean(1)
-    bands = [part for top, bottom in bands for part in _split(profile, marked, top, bottom, centres, em)]
+    masked = patch.line_mask.sum(1)
+    centres = runs(masked > 0).mean(1)
+    bands = [part for top, bottom in bands for part in _split(profile, masked, top, bottom, centres, em)]
     kept: list[list[int]] = []
     slivers: list[list[int]] = []
     for top, bottom in bands:
-        is_sliver = bottom - top <= 0.3 * em + 1 or (bottom - top < 0.55 * em and not marked[top:bottom].any())
+        is_sliver = bottom - top <= 0.3 * em + 1 or (bottom - top < 0.55 * em and not masked[top:bottom].any())
         (slivers if is_sliver else kept).append([top, bottom])
     if not kept:  # a dash, "=" or "*"
-        kept.append(slivers.pop(int(np.argmax([marked[top:bottom].sum() for top, bottom in slivers]))))
+        kept.append(slivers.pop(int(np.argmax([masked[top:bottom].sum() for top, bottom in slivers]))))
     for top, bottom in slivers:
         nearest = min(kept, key=lambda band: max(band[0] - bottom, top - band[1]))
         is_close = max(nearest[0] - bottom, top - nearest[1]) < 0.3 * em
         if is_close and np.diff(runs(patch.inked[top:bottom].any(0))).max() < 0.9 * em:
             nearest[:] = min(top, nearest[0]), max(bottom, nearest[1])
-        elif not is_close and (bottom - top > 0.3 * em + 1 or marked[top:bottom].any()):
+        elif not is_close and (bottom - top > 0.3 * em + 1 or masked[top:bottom].any()):
             kept.append([top, bottom])
     return sorted(kept)
 
 
-def _split(profile: Array, marked: Array, top: int, bottom: int, centres: Array, em: float) -> list[list[int]]:
-    """Part lines that touch, where the ink between their marks is thinnest."""
+def _split(profile: Array, masked: Array, top: int, bottom: int, centres: Array, em: float) -> list[list[int]]:
+    """Part lines that touch, where the ink between their masks is thinnest."""
     inside = [round(centre) for centre in centres if top <= centre < bottom]
     if bottom - top < 1.5 * em:
         return [[top, bottom]]
@@ -177,12 +179,12 @@ def _split(profile: Array, marked: Array, top: int, bottom: int, centres: Array,
         middle = top + round(0.7 * em) + int(profile[top + round(0.7 * em) : bottom - round(0.7 * em)].argmin())
         if profile[middle] < 0.15 * profile[top:bottom].max():
             halves = (top, middle), (middle, bottom)
-            return [part for half in halves for part in _split(profile, marked, *half, centres, em)]
+            return [part for half in halves for part in _split(profile, masked, *half, centres, em)]
     cuts = [a + int(profile[a:b].argmin()) for a, b in pairwise(inside) if b - a > 0.7 * em]
     return [list(pair) for pair in pairwise([top, *cuts, bottom]) if pair[0] < pair[1]]
 
 
-def _without_dust(inked: Array, marks: Pixels, em: float) -> list[list[int]]:
+def _without_dust(inked: Array, line_mask: Pixels, em: float) -> list[list[int]]:
     """A line's runs of ink along x, less the lone specks and bits of rule that the mask does not call text."""
     pieces = runs(inked.any(0)).tolist()
     groups: list[list[int]] = []
@@ -197,6 +199,6 @@ def _without_dust(inked: Array, marks: Pixels, em: float) -> list[list[int]]:
         if height > 0.22 * em + 1:
             return False
         is_dash = max(0.22 * em, 1.5 * height) <= end - start <= 1.25 * em
-        return end - start > 2.2 * em or not (is_dash or marks[:, start:end].any())
+        return end - start > 2.2 * em or not (is_dash or line_mask[:, start:end].any())
 
     return [group for group in groups if not is_dust(*group)]

@@ -7,16 +7,17 @@ from itertools import pairwise
 import cv2
 import numpy as np
 
-from edgetab.core.crop import Survey, runs
-from edgetab.core.structure import Layout
+from edgetab.core.crop import Crop
+from edgetab.core.imaging import runs
+from edgetab.core.structure import TableStructure
+from edgetab.core.symbols import RIGHT_TO_LEFT
 from edgetab.core.types import Array
-from edgetab.pipeline.text.joining import RIGHT_TO_LEFT
 from edgetab.table import Word
 
 
-def split_all(boxes: Array, texts: list[str], picture: Survey, layout: Layout) -> Iterator[list[Word]]:
+def split_all(boxes: Array, texts: list[str], crop: Crop, structure: TableStructure) -> Iterator[list[Word]]:
     """Each word's pieces. A line is cut where it crosses from cell to cell, and so is a stack of single digits."""
-    owners, em, ys, xs = layout.owners(), picture.font_px, layout.ys, layout.xs
+    cell_map, em, ys, xs = structure.cell_map(), crop.font_px, structure.ys, structure.xs
     centres = (boxes[:, :2] + boxes[:, 2:]) / 2
     rows, cols = ys[1:-1].searchsorted(centres[:, 1]), xs[1:-1].searchsorted(centres[:, 0])
     first_cols, last_cols = xs[1:-1].searchsorted(boxes[:, 0] + 0.4 * em), xs[1:-1].searchsorted(boxes[:, 2] - 0.4 * em)
@@ -27,23 +28,23 @@ def split_all(boxes: Array, texts: list[str], picture: Survey, layout: Layout) -
         if not crosses[n]:
             yield [word]
         elif word.bbox[2] - word.bbox[0] >= word.bbox[3] - word.bbox[1]:
-            yield _split(word, _cuts(xs, owners[rows[n]], first_cols[n], last_cols[n]), 0, picture)
+            yield _split(word, _cuts(xs, cell_map[rows[n]], first_cols[n], last_cols[n]), 0, crop)
         else:
-            yield _split(word, _cuts(ys, owners[:, cols[n]], first_rows[n], last_rows[n]), 1, picture)
+            yield _split(word, _cuts(ys, cell_map[:, cols[n]], first_rows[n], last_rows[n]), 1, crop)
 
 
-def _cuts(bounds: Array, owners: Array, first: int, last: int) -> list[float]:
-    return [bounds[line] for line in range(first + 1, last + 1) if owners[line] != owners[line - 1]]
+def _cuts(bounds: Array, cell_map: Array, first: int, last: int) -> list[float]:
+    return [bounds[line] for line in range(first + 1, last + 1) if cell_map[line] != cell_map[line - 1]]
 
 
-def _split(word: Word, cuts: list[float], axis: int, picture: Survey) -> list[Word]:
+def _split(word: Word, cuts: list[float], axis: int, crop: Crop) -> list[Word]:
     """Cut at the space nearest to each boundary, going by the share of the word's ink that lies before it."""
     x0, y0, x1, y1 = np.add(word.bbox, (-2, -2, 2, 2)).round().clip(0).astype(int).tolist()
-    crop, em, text = picture.grey[y0:y1, x0:x1], picture.font_px, word.text
-    if not cuts or min(crop.shape) < 3:
+    pixels, em, text = crop.grey[y0:y1, x0:x1], crop.font_px, word.text
+    if not cuts or min(pixels.shape) < 3:
         return [word]
     # A rule is even along its length, whichever way it runs, while letters vary both ways.
-    along = crop if axis == 0 else crop.T
+    along = pixels if axis == 0 else pixels.T
     contrast = np.ptp(along - np.median(along, 1, keepdims=True), 0)
     closing = np.ones((1, int(0.3 * em) | 1), np.uint8)
     inked = cv2.morphologyEx((contrast > 0.3 * contrast.max()).view(np.uint8)[None], cv2.MORPH_CLOSE, closing)[0]

@@ -13,7 +13,7 @@ from onnx import TensorProto, helper, numpy_helper
 from edgetab.core.types import Array
 from edgetab.runtime import choose_backend
 from edgetab.runtime.modelfile import ModelFile
-from edgetab.runtime.pool import Runner
+from edgetab.runtime.pool import SessionPool
 from edgetab.runtime.precision import set_nodes
 
 type Feed = Mapping[str, Array]
@@ -50,7 +50,7 @@ def _measure(graph: bytes, names: Sequence[str], feeds: Sequence[Feed]) -> dict[
         probe.graph.output.append(helper.make_tensor_value_info(f"{name}.probe", TensorProto.FLOAT, None))
     model = ModelFile("calibration", "onnx", "fp32", {}, {}, {"probe": {"onnx": probe.SerializeToString()}})
     ranges = dict.fromkeys(names, (0.0, 0.0))
-    with Runner(model, choose_backend("onnx"), ("probe",)).lend() as sessions:
+    with SessionPool(model, choose_backend("onnx"), ("probe",)).acquire() as sessions:
         for feed in feeds:
             outputs = sessions.run("probe", **feed)
             for name, (low, high) in ranges.items():

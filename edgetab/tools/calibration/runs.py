@@ -6,14 +6,15 @@ from pathlib import Path
 
 import numpy as np
 
+from edgetab.core.imaging import to_grey
 from edgetab.core.types import Pixels
 from edgetab.core.view import View
 from edgetab.errors import EdgetabError
-from edgetab.io.images import SUFFIXES, load_image, to_grey
-from edgetab.networks.registry import Toolkit
+from edgetab.io.images import SUFFIXES, load_image
+from edgetab.networks.readers.cascade import SURE
+from edgetab.networks.registry import Models
 from edgetab.pipeline.assemble import build_table, ocr_texts, with_layout_of
-from edgetab.pipeline.recognize import sight
-from edgetab.pipeline.text.ocr import SURE
+from edgetab.pipeline.recognize import predict
 from edgetab.runtime import choose_backend
 from edgetab.runtime.modelfile import ModelFile
 from edgetab.runtime.protocol import Backend
@@ -46,7 +47,7 @@ def read_examples(sources: Iterable[Path], count: int) -> list[Example]:
 
 
 def answers(model: ModelFile, examples: Sequence[Example], backend: Backend | None = None) -> list[Table]:
-    tools = Toolkit(backend or choose_backend(model.runtime), [model])
+    tools = Models(backend or choose_backend(model.runtime), [model])
     return [_answer(tools, model.family, example.pixels) for example in examples]
 
 
@@ -77,16 +78,16 @@ def points_lost(family: str, before: Sequence[Table], after: Sequence[Table], ex
     return 100 * float(np.mean(losses or [0]))
 
 
-def _answer(tools: Toolkit, family: str, pixels: Pixels) -> Table:
+def _answer(tools: Models, family: str, pixels: Pixels) -> Table:
     """A detector's answer has a cell for each table that it found."""
     grey = to_grey(pixels)
     if family == "detector":
         return Table(cells=[Cell(0, 0, 1, 1, region.box) for region in tools.detector().find_tables(grey)])
-    if (seen := sight(tools.fasttab(), View.of(grey))) is None:
+    if (prediction := predict(tools.fasttab(), View.of(grey))) is None:
         return Table()
     if family == "tablemaster":
         try:
-            seen = with_layout_of(tools.tablemaster(), seen, pixels, whole=True)
+            prediction = with_layout_of(tools.tablemaster(), prediction, pixels, whole=True)
         except EdgetabError:  # too wide or too long, which scores as no table
             return Table()
-    return build_table(seen, ocr_texts(seen, tools.read_quickly) if family == "quickread" else None)
+    return build_table(prediction, ocr_texts(prediction, tools.read_quickly) if family == "quickread" else None)

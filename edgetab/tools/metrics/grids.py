@@ -7,12 +7,12 @@ from itertools import pairwise
 import numba
 import numpy as np
 
-from edgetab.core.structure import slot_owners
+from edgetab.core.structure import cell_index_map
 from edgetab.core.types import Array
 
 
 def grits_top(found: Array, wanted: Array) -> float:
-    """Each slot is compared by the box of its cell, measured from the slot, after rows and columns are aligned."""
+    """Each grid cell is compared by its cell's span, relative to itself, after rows and columns are aligned."""
     if not len(found):
         return 0.0
     a, b = _relative_spans(found)[:, :, None, None], _relative_spans(wanted)[None, None]
@@ -27,11 +27,11 @@ def right_cells(found: Array, found_texts: Sequence[str], wanted: Array, wanted_
     if not len(found):
         return 0
     ids = np.unique(["", *found_texts, *wanted_texts], return_inverse=True)[1][1:]
-    owners = slot_owners(wanted)
-    a, b = np.r_[ids[: len(found)], 0][slot_owners(found)], np.r_[ids[len(found) :], 0][owners]
+    cell_map = cell_index_map(wanted)
+    a, b = np.r_[ids[: len(found)], 0][cell_index_map(found)], np.r_[ids[len(found) :], 0][cell_map]
     same = (a[:, :, None, None] == b) & (b > 0)
     places = _aligned(same.astype(np.float32))
-    return len(np.unique(owners[places[2:]][same[places]]))
+    return len(np.unique(cell_map[places[2:]][same[places]]))
 
 
 def adjacency_f1(found: Array, found_texts: Sequence[str], wanted: Array, wanted_texts: Sequence[str]) -> float:
@@ -41,10 +41,10 @@ def adjacency_f1(found: Array, found_texts: Sequence[str], wanted: Array, wanted
 
 def _neighbours(spans: Array, texts: Sequence[str]) -> Counter[tuple[int, str, str]]:
     """Each cell with text, paired with the next such cell to its right and below it."""
-    owners = slot_owners(spans) if len(spans) else np.empty((0, 0), int)
+    cell_map = cell_index_map(spans) if len(spans) else np.empty((0, 0), int)
     pairs = {
         (axis, a, b)
-        for axis, lines in enumerate((owners, owners.T))
+        for axis, lines in enumerate((cell_map, cell_map.T))
         for line in lines.tolist()
         for a, b in pairwise(cell for cell in line if cell >= 0 and texts[cell])
         if a != b
@@ -53,9 +53,9 @@ def _neighbours(spans: Array, texts: Sequence[str]) -> Counter[tuple[int, str, s
 
 
 def _relative_spans(spans: Array) -> Array:
-    owners = slot_owners(spans)
-    relative = spans[owners] - np.tile(np.moveaxis(np.indices(owners.shape), 0, 2), 2)
-    return np.where(owners[..., None] < 0, (0, 0, 1, 1), relative).astype(np.int32)
+    cell_map = cell_index_map(spans)
+    relative = spans[cell_map] - np.tile(np.moveaxis(np.indices(cell_map.shape), 0, 2), 2)
+    return np.where(cell_map[..., None] < 0, (0, 0, 1, 1), relative).astype(np.int32)
 
 
 def _aligned(similarity: Array) -> tuple[Array, ...]:

@@ -10,7 +10,7 @@ import edgetab
 from edgetab import DecoderSession, EdgetabError
 from edgetab.io.images import SAMPLE
 from edgetab.networks.tablemaster import decoding
-from edgetab.networks.tablemaster.encoding import parse, spell
+from edgetab.networks.tablemaster.encoding import encode, parse
 from edgetab.networks.tablemaster.grammar import Cursor
 from edgetab.networks.tablemaster.vocabulary import Role, Vocabulary
 from edgetab.tools.metrics.scoring import s_teds
@@ -125,7 +125,7 @@ def test_every_stream_in_the_grammar_is_a_whole_table(rnd):
 
 def test_spelling_and_parsing_agree_on_a_cell_with_both_spans():
     spans = np.array([(0, 0, 1, 1), (0, 1, 1, 3), (1, 0, 3, 2), (1, 2, 2, 3), (2, 2, 3, 3)])
-    tokens, starts = spell(spans, np.array([0, 1, 1, 0, 1], bool), header_rows=1)
+    tokens, starts = encode(spans, np.array([0, 1, 1, 0, 1], bool), header_rows=1)
     grid = parse([VOCABULARY.ids[token] for token in tokens[1:]], VOCABULARY)
     assert (grid.spans.tolist(), grid.header_rows, (grid.starts + 1).tolist()) == (spans.tolist(), 1, starts)
 

@@ -16,7 +16,7 @@ from edgetab.networks.tablemaster.canvas import square_canvas
 from edgetab.networks.tablemaster.decoding import BOX_MEMORY, STEP_MEMORY
 from edgetab.networks.tablemaster.vocabulary import PUBLISHED_TOKENS
 from edgetab.runtime import choose_backend
-from edgetab.runtime.pool import Runner
+from edgetab.runtime.pool import SessionPool
 from edgetab.runtime.precision import with_precision
 from export import tablemaster
 from export.importers import import_tablemaster
@@ -126,9 +126,9 @@ def test_cached_greedy_decoding_matches_the_goldens(exported, request, backend, 
         [],
         [],
     )
-    with Runner(
+    with SessionPool(
         with_precision(model, precision), choose_backend("onnx", backend, 1), tuple(model.graphs)
-    ).lend() as sessions:
+    ).acquire() as sessions:
         assert np.abs(np.asarray(sessions.run("encoder", pixels=pixels)["value0"]) - wanted).max() < 100 * tolerance
         for place in range(24):
             outputs = sessions.run(

@@ -6,9 +6,9 @@ import pytest
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 import edgetab
+from edgetab.networks.readers.cascade import cascade
 from edgetab.networks.readers.ctc import Reading
 from edgetab.pipeline.text.joining import join_lines
-from edgetab.pipeline.text.ocr import cascade
 from tests.helpers import ROWS, Sheet
 from training.fonts import first_with, font
 
@@ -117,13 +117,13 @@ def test_vertical_header_text(recognizer, angle):
 def test_ink_that_the_mask_misses_is_still_read(sample):
     from edgetab.core.view import View
     from edgetab.pipeline.assemble import build_table, ocr_texts
-    from edgetab.pipeline.recognize import sight
+    from edgetab.pipeline.recognize import predict
 
     tools = edgetab.Recognizer(threads=1).tools
-    seen = sight(tools.fasttab(), View.of(sample))
-    whole = build_table(seen, ocr_texts(seen, tools.read_lines)).to_rows()
-    seen.layout.line_mask.patches[:] = False
-    assert build_table(seen, ocr_texts(seen, tools.read_lines)).to_rows() == whole
+    prediction = predict(tools.fasttab(), View.of(sample))
+    whole = build_table(prediction, ocr_texts(prediction, tools.read_lines)).to_rows()
+    prediction.structure.line_mask.patches[:] = False
+    assert build_table(prediction, ocr_texts(prediction, tools.read_lines)).to_rows() == whole
 
 
 def test_a_named_recogniser_reads_every_line(tmp_path):

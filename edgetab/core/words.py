@@ -1,0 +1,36 @@
+"""Words with their places, from a text layer or the caller's own OCR."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from edgetab.core.types import Array
+from edgetab.core.view import View
+
+
+class Words(NamedTuple):
+    quads: Array  # N x 4 x 2, clockwise; the first edge is the top of the word as it is read
+    texts: list[str]
+
+    def take(self, indices: Iterable[int]) -> "Words":
+        chosen = list(indices)
+        return Words(self.quads[chosen], [self.texts[n] for n in chosen])
+
+    def seen_in(self, view: View) -> "Words":
+        """From the caller's coordinates to the view's pixels."""
+        return Words(view.from_caller(self.quads), self.texts)
+
+    def within(self, shape: tuple[int, ...]) -> Array:
+        """The indices of the words whose centres lie in a picture of this shape."""
+        centres = self.quads.mean(1)
+        return np.flatnonzero(((centres > -2) & (centres < np.add(shape[1::-1], 2))).all(1))
+
+    def directions(self) -> Array:
+        """For each word, how many quarter turns anticlockwise would set it upright."""
+        x, y = (self.quads[:, 1] - self.quads[:, 0]).T
+        return np.asarray(np.round(np.arctan2(y, x) / (np.pi / 2)).astype(int) % 4)
+
+    def quarter_turns(self) -> int:
+        """The direction of most of the words."""
+        return int(np.bincount(self.directions(), minlength=4).argmax())
