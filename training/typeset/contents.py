@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from edgetab.arrays import Array
+from edgetab.core.types import Array
 from training.render.content import Content, Corpus
 from training.typeset.chance import Dice
 from training.typeset.fitting import is_figure, narrowest_ems

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from edgetab.arrays import Array, Box, Pixels
+from edgetab.core.types import Array, Box, Pixels
 from training.dataset import CellLabel, PageLabel, TableLabel, TextLine
 from training.typeset.languages import Language
 from training.typeset.styling import WHITE, StyledCell, StyledTable

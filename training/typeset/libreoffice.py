@@ -12,7 +12,7 @@ from typing import NamedTuple
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
-from edgetab.arrays import Box
+from edgetab.core.types import Box
 from edgetab.errors import EdgetabError
 from training.dataset import TextLine
 from training.typeset.engines import find_libreoffice

@@ -9,7 +9,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from edgetab.arrays import Pixels
+from edgetab.core.types import Pixels
 from edgetab.errors import EdgetabError
 from training.dataset import DatasetWriter
 from training.render.content import Corpus

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from edgetab.arrays import Array
+from edgetab.core.types import Array
 from training.render.content import Content, Place
 from training.typeset.chance import Dice
 
