@@ -4,6 +4,7 @@ from itertools import cycle, islice
 
 from bench.harness import Bench, Unavailable, goal, latency, timed
 from edgetab import EdgetabError, Recognizer
+from edgetab.recognizer import models_of
 
 
 def gpu(bench: Bench) -> None:
@@ -17,6 +18,6 @@ def gpu(bench: Bench) -> None:
         count = bench.count(1000 if text else 5000)
         batch = recognizer.run_many(islice(cycle(pictures), count), text=text, workers=8)
         rows[name]["tables a second"] = count / timed(lambda tables=batch: sum(1 for _ in tables))[1]
-    bench.report(recognizer.tools.backend.description, rows)
+    bench.report(models_of(recognizer).backend.description, rows)
     goal("the median in ms", rows["structure"]["median ms"], at_most=3)
     goal("tables a second in batches", rows["structure"]["tables a second"], 1000)

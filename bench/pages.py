@@ -17,7 +17,11 @@ from edgetab import Recognizer, Table
 from edgetab.core.imaging import to_grey
 from edgetab.core.types import Array, Pixels
 from edgetab.core.view import View
+from edgetab.pipeline.detect import find_boxes
 from edgetab.pipeline.recognize import predict
+from edgetab.pipeline.records import Region
+from edgetab.pipeline.rectify.search import rectify
+from edgetab.recognizer import models_of
 from edgetab.tools import distort
 from edgetab.tools.metrics.scoring import box_overlaps, s_teds, score
 
@@ -48,7 +52,7 @@ def detection(bench: Bench) -> None:
     labelled = {page: [table.box for table in tables if table.box] for page, tables in _pages(bench).items()}
     files = sorted({file for (file, _), boxes in labelled.items() if boxes})
     pages = bench.sample([(file, n) for file in files for n in range(1, len(pypdfium2.PdfDocument(file)) + 1)], 1000)
-    detector, seconds = Recognizer().warm_up().tools.detector(), defaultdict(list)
+    detector, seconds = models_of(Recognizer().warm_up()).detector, defaultdict(list)
     counts: dict[str, Array] = defaultdict(lambda: np.zeros(3))
     with ExitStack() as stack:
         ask = stack.enter_context(peer(bench.peers, "Table Transformer", 2)) if bench.peers else None
@@ -57,7 +61,7 @@ def detection(bench: Bench) -> None:
             pixels = page.render(SCALE).to_numpy()[..., :3].copy()
             wanted = (np.reshape(labelled.get((file, number), []), (-1, 4))[:, [0, 3, 2, 1]] * [1, -1, 1, -1]) * SCALE
             wanted[:, 1::2] += len(pixels)
-            runs = {"edgetab": timed(lambda p=pixels: [region.box for region in detector.find_tables(to_grey(p))])} | (
+            runs = {"edgetab": timed(lambda p=pixels: [found.box for found in find_boxes(to_grey(p), detector)])} | (
                 {"Table Transformer": ask(pixels)} if ask else {}
             )
             for name, (found, took) in runs.items():
@@ -143,13 +147,12 @@ def straightening(bench: Bench) -> None:
 
 
 def _cost_on_straight_input(recognizer: Recognizer, pictures: list[Pixels]) -> None:
-    from edgetab.pipeline.rectify.search import sight_upright
-
+    models = models_of(recognizer)
     plain, checked, changed = [], [], 0
     for view in map(View.of, pictures):
-        predict(recognizer.tools.fasttab(), view)  # so that neither timing pays for a new shape
-        plain.append(timed(predict, recognizer.tools.fasttab(), view)[1])
-        prediction, took = timed(sight_upright, recognizer.tools, view)
+        predict(models.fasttab, view)  # so that neither timing pays for a new shape
+        plain.append(timed(predict, models.fasttab, view)[1])
+        prediction, took = timed(rectify, Region(view), models.fasttab, models.readers)
         checked.append(took)
         changed += prediction is not None and not prediction.view.keeps_boxes
     goal("the total time on straight input, over that without the check", sum(checked) / sum(plain), at_most=1.1)

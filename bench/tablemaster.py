@@ -17,6 +17,7 @@ from edgetab.io.images import SAMPLE, load_image
 from edgetab.networks.tablemaster.canvas import square_canvas
 from edgetab.networks.tablemaster.decoding import BOX_MEMORY, STEP_MEMORY
 from edgetab.networks.tablemaster.model import draft_tokens
+from edgetab.recognizer import models_of
 from edgetab.runtime import choose_backend
 from edgetab.runtime.modelfile import ModelFile
 from edgetab.runtime.pool import SessionPool
@@ -69,8 +70,9 @@ def _table_or_none(recognizer: Recognizer, pixels: np.ndarray) -> Table:
 
 
 def _decoding_times(recognizer: Recognizer, grey: np.ndarray) -> dict[str, float]:
-    model, crop = recognizer.tools.tablemaster(), crop_to_ink(grey)
-    if crop is None or (fasttab_result := recognizer.tools.fasttab().predict(crop)) is None:
+    models = models_of(recognizer)
+    model, crop = models.tablemaster, crop_to_ink(grey)
+    if model is None or crop is None or (fasttab_result := models.fasttab.predict(crop)) is None:
         return {}
     drafts = {
         "greedy": None,

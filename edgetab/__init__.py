@@ -1,11 +1,12 @@
 """Turns a picture of a table into rows, columns, merged cells and text. Offline, and fast on a CPU."""
 
+from edgetab.core.results import Cell, Word
 from edgetab.errors import EdgetabError
-from edgetab.formats import load, save
+from edgetab.formats import save
 from edgetab.pipeline.join import join_pages
 from edgetab.recognizer import Recognizer
 from edgetab.session import DecoderSession, Token
-from edgetab.table import Cell, Table, Word
+from edgetab.table import Table, load
 
 __version__ = "0.1.0"
 __all__ = [

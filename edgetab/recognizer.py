@@ -3,29 +3,23 @@
 import os
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
+from contextlib import closing
 from functools import partial
+from itertools import takewhile
 from pathlib import Path
 from typing import Any, Self
 
 from edgetab.core.batch import in_order
 from edgetab.core.files import StrPath
-from edgetab.core.heap import trim_now_and_then
-from edgetab.core.imaging import to_grey
-from edgetab.core.types import Pixels
-from edgetab.core.view import View
 from edgetab.errors import EdgetabError
-from edgetab.io.documents import read_pages
+from edgetab.io.documents import open_document
 from edgetab.io.images import SAMPLE, ImageSource, load_image, source_name
 from edgetab.io.page import Page, PageChoice
 from edgetab.io.words import WordSource, parse_words
 from edgetab.networks.registry import STRUCTURE_FAMILIES, Models, open_model
-from edgetab.pipeline.assemble import as_words, build_table, layer_texts, ocr_texts, with_layout_of, word_texts
-from edgetab.pipeline.detect import find_tables
-from edgetab.pipeline.recognize import Prediction
-from edgetab.pipeline.rectify.search import sight_upright
+from edgetab.pipeline.flow import Options, read_document
 from edgetab.runtime import choose_backend
-from edgetab.table import Backdrop, Table
+from edgetab.table import Table
 
 
 class Recognizer:
@@ -37,6 +31,9 @@ class Recognizer:
         threads: how many threads each network may use. By default, the usable cores, up to four.
         ocr_model: a PP-OCR recognition model (.onnx), for scripts that the bundled one does not read.
         detector: a table detector's model file, in place of the bundled one.
+
+    Raises:
+        EdgetabError: if a model is missing, damaged or of the wrong kind, or the back end cannot run it.
     """
 
     def __init__(
@@ -54,40 +51,36 @@ class Recognizer:
             "detector": (detector, ["detector"]),
         }
         chosen = [open_model(name, families) for name, families in files.values() if name is not None]
-        self.family = chosen[0].family
-        self._tools: Models | None = Models(choose_backend(chosen[0].runtime, backend, threads), chosen)
-        self.backend = self.tools.backend.name
+        self._models = Models(choose_backend(chosen[0].runtime, backend, threads), chosen)
         self._settings: dict[str, Any] = {"backend": backend, "threads": threads}
         self._settings |= {key: _portable(name) for key, (name, _) in files.items()}
         for family in ("fasttab", *(file.family for file in chosen)):
-            self.tools.load(family)
+            self._models.load(family)
 
     @property
-    def tools(self) -> Models:
-        if self._tools is None:
-            raise EdgetabError("This Recognizer is closed. Make a new one.")
-        return self._tools
+    def backend(self) -> str:
+        """The name of the runtime in use."""
+        return self._models.backend.name
 
     def run(self, image: ImageSource, *, text: bool = True, words: WordSource | None = None) -> Table:
-        """Read a picture of one table. A picture with no table in it gives a table with no cells.
+        """Read a picture of one table.
 
-        `text=False` gives the structure alone. `words` are the caller's own OCR, as (box, text) pairs.
+        Args:
+            image: a path, bytes, an open binary file, a PIL image, or an array as `cv2.imread` gives it.
+            text: False gives the structure alone.
+            words: the caller's own OCR, used in place of edgetab's, as (box or four corners, text) pairs.
+
+        Returns:
+            The table, in the picture's pixels. It has no cells if the picture is blank or is prose.
+
+        Raises:
+            EdgetabError: if the picture or the words cannot be read, or the picture is past a limit.
         """
-        trim_now_and_then()
-        own_words, pixels = None if words is None else parse_words(words), load_image(image)
-        grey = to_grey(pixels)
-        seen = sight_upright(self.tools, View.of(grey))
-        if seen is None or seen.is_prose:
-            table = Table(outside_words=as_words(own_words) if own_words else [])
-        else:
-            seen, texts = self._with_own_layout(seen, pixels, whole=True), None
-            if own_words is not None:
-                texts = word_texts(seen, own_words)
-            elif text:
-                texts = ocr_texts(seen, self.tools.read_lines)
-            table = build_table(seen, texts)
-        table.source, table.backdrop = source_name(image), Backdrop(grey)
-        return table
+        own_words = None if words is None else parse_words(words)
+        page, name = Page(1, load_image(image)), source_name(image)
+        for table in read_document([page], self._models, Options(text, is_one_table=True, words=own_words), name):
+            return table
+        return Table(source=name, outside_words=own_words.with_boxes() if own_words else [], backdrop=page.backdrop)
 
     def extract(
         self,
@@ -101,25 +94,39 @@ class Recognizer:
     ) -> Iterator[Table]:
         """Find and read every table in a PDF, a scan, a photo or a crop, one page at a time.
 
-        `pages` is a number, a list or a string like "1,3-5". `text_layer=False` reads a PDF as if it were a scan.
-        `cancelled` is asked before each page, and ends the iteration when it returns true.
+        Args:
+            source: whatever `run` takes, a PDF, or a TIFF of many pages.
+            pages: a number, a list or a string like "1,3-5", counted from 1. By default, all.
+            password: for a locked PDF.
+            text: False gives the structure alone.
+            text_layer: False reads a PDF as if it were a scan.
+            cancelled: asked before each page. The iteration ends when it returns true.
+
+        Yields:
+            Each page's tables, in reading order. Boxes are in pixels, or in points for a PDF.
+
+        Raises:
+            EdgetabError: during the iteration, if the source or a page cannot be read, is locked, or is past a limit.
         """
-        for page in read_pages(source, pages, password, text_layer):
-            if cancelled and cancelled():
-                return
-            tables = self._read_page(page, text)
-            if tables is None:  # the text layer is not sound, so the page is rendered again, finely enough for OCR
-                tables = self._read_page(page.as_scan(), text) or []
-            for table in tables:
-                table.page, table.source = page.number, source_name(source)
-                yield table
+        with closing(open_document(source, pages, password, text_layer)) as document:
+            wanted = takewhile(lambda _: not (cancelled and cancelled()), document)
+            yield from read_document(wanted, self._models, Options(text), source_name(source))
 
     def run_many(
         self, images: Iterable[ImageSource], *, text: bool = True, workers: int = 2
     ) -> Iterator[Table | EdgetabError]:
-        """`run` for each image, in order. An image that fails yields its error, and the rest go on.
+        """Call `run` for each image. While one worker decodes or post-processes a picture, another's network runs.
 
-        While one worker decodes or post-processes a picture, another's network runs.
+        Args:
+            images: any iterable of what `run` takes. It is read only a little ahead.
+            text: False gives the structure alone.
+            workers: how many pictures are read at once.
+
+        Returns:
+            An iterator of each image's table, in order. An image that fails gives its error, and the rest go on.
+
+        Raises:
+            EdgetabError: if `images` is one path, or `workers` is under 1.
         """
         if isinstance(images, str | bytes | os.PathLike) or workers < 1:
             raise EdgetabError("run_many takes a list of images and at least one worker. For one image, call run.")
@@ -133,14 +140,18 @@ class Recognizer:
         return in_order(ThreadPoolExecutor(workers, "edgetab"), attempt, images, ahead=2 * workers)
 
     def warm_up(self) -> Self:
-        """Load every model and run it, so that the first real picture is as quick as the rest."""
-        self.tools.load("ppocr")
+        """Load every model and run it, so that the first real picture is as quick as the rest. Returns self.
+
+        Raises:
+            EdgetabError: if a model cannot be loaded.
+        """
+        self._models.load("ppocr")
         list(self.extract(SAMPLE))
         return self
 
     def close(self) -> None:
         """Free the models. Any later call raises an EdgetabError."""
-        self._tools = None
+        self._models.close()
 
     def __enter__(self) -> Self:
         return self
@@ -154,21 +165,10 @@ class Recognizer:
     def __repr__(self) -> str:
         return f"Recognizer({self._settings['model']!r}, backend={self.backend!r})"
 
-    def _read_page(self, page: Page, text: bool) -> list[Table] | None:
-        trim_now_and_then()
-        grey, tables = to_grey(page.pixels), []
-        for seen in find_tables(self.tools, View.of(grey, page.scale), page.read_words):
-            seen, texts = self._with_own_layout(seen, page.pixels, whole=False), None
-            if text and page.read_words is None:
-                texts = ocr_texts(seen, self.tools.read_lines)
-            elif text and page.read_words and (texts := layer_texts(self.tools, seen, page.read_words())) is None:
-                return None
-            tables.append(replace(build_table(seen, texts), backdrop=Backdrop(grey, page.scale)))
-        return tables
 
-    def _with_own_layout(self, seen: Prediction, pixels: Pixels, whole: bool) -> Prediction:
-        """FastTab looks first, whatever the model: it sets the picture upright and marks the lines of text."""
-        return seen if self.family == "fasttab" else with_layout_of(self.tools.tablemaster(), seen, pixels, whole)
+def models_of(recognizer: Recognizer) -> Models:
+    """For edgetab's own session, tools and benchmarks. It is not part of the public API."""
+    return recognizer._models
 
 
 def _portable(name: StrPath | None) -> str | None:

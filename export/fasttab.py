@@ -9,12 +9,13 @@ from torch.export import Dim
 
 from edgetab.networks.fasttab.forward import SHARED_FEATURES
 from edgetab.networks.fasttab.pooling import STRIDE, pooling_matrices
+from edgetab.networks.thresholds import FastTabThresholds
 from edgetab.runtime.modelfile import ModelFile, ShapeRange
 from export.tracing import check, noise, provenance, trace
 from training.fasttab.network import FastTab
 from training.fasttab.paper import PaperFastTab
 
-SETTINGS = {"font_px": 8.4, "width_share": 0.8}
+SETTINGS = {"font_px": 8.4, "width_share": 0.8, **FastTabThresholds().as_settings()}
 GRID_OUTPUTS = ("row_logits", "col_logits", "lines", "pose", *SHARED_FEATURES)
 # The least, the usual and the largest tile, as height, width, rows and columns.
 TILES = ((16, 16, 1, 1), (256, 512, 16, 8), (1280, 2048, 320, 256))

@@ -7,6 +7,7 @@ from torch import Tensor, nn
 from torch.export import Dim
 
 from edgetab.networks.readers.strip import HEIGHT, STRIDE
+from edgetab.networks.thresholds import QuickReadThresholds
 from edgetab.runtime.modelfile import ModelFile
 from export.tracing import check, noise, provenance, trace
 from training.quickread.alphabet import ALPHABET
@@ -30,6 +31,7 @@ def export(network: QuickRead, checkpoint: Path) -> ModelFile:
     example, *checks = ({"strip": noise(1, 1, HEIGHT, width)} for width in (256, 128, 640))
     graphs = {"read": trace(module, example, OUTPUTS, {"strip": {3: STRIDE * Dim("width")}})}
     shapes = {"read": {"strip": [[1, 1, HEIGHT, width] for width in (128, 2048, 2048)]}}
-    model = ModelFile("quickread", "onnx", "fp32", {"alphabet": ALPHABET}, provenance(checkpoint), graphs, shapes)
+    settings = {"alphabet": ALPHABET, **QuickReadThresholds().as_settings()}
+    model = ModelFile("quickread", "onnx", "fp32", settings, provenance(checkpoint), graphs, shapes)
     check(model, "read", module, OUTPUTS, checks)
     return model

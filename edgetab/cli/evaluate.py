@@ -10,6 +10,7 @@ from pathlib import Path
 from tqdm import tqdm
 
 from edgetab.cli.options import add_model_options, open_recognizer, positive
+from edgetab.cli.verbose import add_verbose_option, showing_log
 from edgetab.core.files import write_atomically
 from edgetab.errors import needs_extra
 from edgetab.tools.anonymise import METHODS
@@ -29,6 +30,7 @@ def main(argv: Sequence[str]) -> int:
     parser.add_argument("--limit", type=positive, metavar="N", help="score only N tables, evenly spread")
     parser.add_argument("--json", action="store_true", help="print the figures as JSON")
     add_model_options(parser)
+    add_verbose_option(parser)
     args = parser.parse_args(argv)
     with needs_extra("evaluate", "Evaluation"):
         from edgetab.tools import report
@@ -36,11 +38,10 @@ def main(argv: Sequence[str]) -> int:
 
     labels = [replace(label, canonical=label.canonical or args.canonical) for label in read_labels(args.labels)]
     labels = labels[:: max(len(labels) // (args.limit or len(labels)), 1)][: args.limit]
-    recognizer = open_recognizer(args, args.threads)
-    records = [
-        evaluate_table(recognizer, label, not args.no_text, args.anonymise)
-        for label in tqdm(labels, disable=None, leave=False)
-    ]
+    with showing_log(args.verbose):
+        recognizer = open_recognizer(args, args.threads)
+        progress = tqdm(labels, disable=args.verbose or None, leave=False)
+        records = [evaluate_table(recognizer, label, not args.no_text, args.anonymise) for label in progress]
     for record in (failed := [record for record in records if record.error]):
         print(f"edgetab: {record.label.name} scores 0. {record.error}", file=sys.stderr)
     summary = figures(records)

@@ -81,7 +81,7 @@ class Reader:
 def run_jobs(jobs: Sequence[Job], args: argparse.Namespace) -> Iterator[Outcome]:
     """Half the work is Python, so a process for each core does better than one process with many threads."""
     cores = min(args.threads or usable_cores(), usable_cores())
-    processes = min(cores, len(jobs) // FILES_PER_PROCESS)
+    processes = 1 if args.verbose else min(cores, len(jobs) // FILES_PER_PROCESS)  # several would mix their logs
     recognizer = open_recognizer(args, cores if processes < 2 else 1)
     if processes < 2 or recognizer.backend == "tensorrt":
         cv2.setNumThreads(cores)

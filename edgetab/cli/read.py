@@ -11,6 +11,7 @@ from edgetab import __version__, formats
 from edgetab.cli.jobs import Job, run_jobs
 from edgetab.cli.naming import find_inputs, result_stems
 from edgetab.cli.options import add_model_options
+from edgetab.cli.verbose import add_verbose_option, showing_log
 from edgetab.core.files import remove_drafts
 from edgetab.errors import EdgetabError
 from edgetab.io.images import SAMPLE
@@ -22,6 +23,7 @@ EPILOG = """examples:
   edgetab report.pdf -o tables.xlsx       one workbook, with a sheet for each table
   edgetab scans/ -o out/ --format csv     a result for each file, in the same subfolders
   edgetab scan.png -o out/ --overlay      also draw what was found
+  edgetab -v scan.png                     say why each table was kept or dropped
 
 other commands, each with its own --help:
   edgetab info                            the back ends, the CPU and the models
@@ -56,6 +58,7 @@ def parser() -> argparse.ArgumentParser:
     reading.add_argument("--ocr", action="store_true", help="ignore a PDF's text layer")
     reading.add_argument("--crop", action="store_true", help="each picture is one table: do not search it for tables")
     add_model_options(parser)
+    add_verbose_option(parser)
     return parser
 
 
@@ -67,7 +70,11 @@ def main(argv: Sequence[str]) -> int:
     name = _format(command, args, is_one_file)
     jobs, failed = _plan(given, args, name, is_one_file)
     gathered: list[Table] = []
-    with tqdm(total=len(jobs), unit="file", disable=True if args.quiet or len(jobs) < 2 else None, leave=False) as bar:
+    has_bar = len(jobs) > 1 and not (args.quiet or args.verbose)
+    with (
+        showing_log(args.verbose),
+        tqdm(total=len(jobs), unit="file", disable=None if has_bar else True, leave=False) as bar,
+    ):
         for job, outcome in zip(jobs, run_jobs(jobs, args), strict=True):
             failed += outcome.error is not None
             if outcome.error or not (outcome.count or args.quiet):

@@ -5,6 +5,7 @@ import numpy as np
 
 from edgetab.core.imaging import halve, runs
 from edgetab.core.paper import LEAST_CONTRAST
+from edgetab.core.rules import blank_form_rules, upright_rule_columns
 from edgetab.core.types import Pixels
 
 DEFAULT_FONT_PX = 10.0
@@ -34,8 +35,7 @@ def measure_font_px(grey: Pixels) -> float:
 
 def _font_px_without_text(grey: Pixels) -> float:
     """For a form not yet filled in: the size of text that would suit its rules."""
-    darkness = 255 - grey.mean(1)
-    rules = runs(darkness > (darkness.max() + np.median(darkness)) / 2).mean(1)
+    rules = blank_form_rules(grey)
     return max(float(np.median(np.diff(rules))) / 1.7, 5.0) if len(rules) > 2 else DEFAULT_FONT_PX
 
 
@@ -56,9 +56,7 @@ def _glyph_px(grey: Pixels) -> float:
         steps, max(LEAST_CONTRAST, 0.3 * strongest[len(strongest) * 3 // 4]), 255, cv2.THRESH_BINARY
     )[1]
     if height > 2 * _LEGIBLE_GLYPH_PX or height < width / 8:
-        strokes[:, cv2.reduce(strokes, 0, cv2.REDUCE_SUM, dtype=cv2.CV_32S)[0] > 255 * 0.6 * height] = (
-            0  # vertical rules
-        )
+        strokes[:, upright_rule_columns(strokes)] = 0
     windows = np.zeros((-(-strokes.shape[1] // _WINDOW_PX), height + 1), np.uint8)
     windows[:, :-1] = np.maximum.reduceat(strokes, np.arange(0, strokes.shape[1], _WINDOW_PX), 1).T
     heights = np.sort(np.diff(runs(windows.ravel())).ravel())

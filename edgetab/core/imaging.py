@@ -45,3 +45,12 @@ def runs(flags: Any) -> Array:
     padded = np.zeros(len(flags) + 2, bool)
     padded[1:-1] = flags
     return (padded[1:] != padded[:-1]).nonzero()[0].reshape(-1, 2)
+
+
+def kernel(width: float, height: float) -> Pixels:
+    """A rectangle for morphology, with each side made odd."""
+    return np.ones((int(height) | 1, int(width) | 1), np.uint8)
+
+
+def edge_pixels(grey: Pixels) -> Pixels:
+    return np.concatenate([grey[0], grey[-1], grey[:, 0], grey[:, -1]])

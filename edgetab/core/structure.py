@@ -9,7 +9,7 @@ from edgetab.core.types import Array, Box, Pixels
 
 
 class OrientationLogits(NamedTuple):
-    """Logits for what may be wrong with a picture as a whole."""
+    """FastTab's logits for what may be wrong with a picture as a whole."""
 
     upside_down: float
     sideways: float
@@ -19,7 +19,7 @@ class OrientationLogits(NamedTuple):
 
 @dataclass(frozen=True)
 class LineMask:
-    """FastTab's marks along the middle of each line of text."""
+    """FastTab's mask along the middle of each line of text."""
 
     patches: Array  # at half the network's resolution, as rows x columns x 16 patches of 4 x 4 booleans
     covers: Box  # the mask's corners, in the crop's pixels
@@ -56,6 +56,11 @@ class TableStructure:
     def mean_confidence(self) -> float:
         """The mean confidence of a cell. Unlike `confidence`, it does not fall with the table's size."""
         return float(self.cell_confidences.mean())
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """The numbers of rows and of columns."""
+        return len(self.ys) - 1, len(self.xs) - 1
 
     def boxes(self) -> Array:
         row, col, end_row, end_col = self.spans.T

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from numpy.polynomial.polynomial import polyval
 
-from edgetab.core.imaging import grey_levels
+from edgetab.core.paper import padding_level
 from edgetab.core.types import Array
 from edgetab.core.view import Shift, View, Warp
 
@@ -86,9 +86,7 @@ def resample(view: View, warps: Sequence[Warp], ink: Array, scale: float) -> Vie
     xs, ys = ((np.arange(-1, side * scale / _MAP_STEP + 1) + 0.5) * _MAP_STEP for side in high - low)
     coarse = (steps.to_caller(np.stack(np.meshgrid(xs, ys), 2)) - 0.5).astype(np.float32)
     fine = cv2.resize(coarse, None, fx=_MAP_STEP, fy=_MAP_STEP)[_MAP_STEP:-_MAP_STEP, _MAP_STEP:-_MAP_STEP]
-    rim = np.concatenate([view.pixels[0], view.pixels[-1], view.pixels[:, 0], view.pixels[:, -1]])
-    middle, light = grey_levels(view.pixels.reshape(len(view.pixels), -1), [0.5, 0.9])
-    paper = float(np.median(rim)) if middle < 128 else light
+    paper = padding_level(view.pixels)
     pixels = cv2.remap(view.pixels, np.ascontiguousarray(fine), None, cv2.INTER_CUBIC, borderValue=(paper,) * 3)
     return view.then(pixels, *steps.warps)
 

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from edgetab.core.results import Word
 from edgetab.core.types import Array
-from edgetab.core.view import View
+from edgetab.core.view import View, bounds
 
 
 class Words(NamedTuple):
@@ -25,6 +26,10 @@ class Words(NamedTuple):
         """The indices of the words whose centres lie in a picture of this shape."""
         centres = self.quads.mean(1)
         return np.flatnonzero(((centres > -2) & (centres < np.add(shape[1::-1], 2))).all(1))
+
+    def with_boxes(self) -> list[Word]:
+        """As a result holds them."""
+        return list(map(Word, map(tuple, bounds(self.quads).round(2).tolist()), self.texts))
 
     def directions(self) -> Array:
         """For each word, how many quarter turns anticlockwise would set it upright."""

@@ -5,18 +5,18 @@ import io
 import re
 from collections.abc import Sequence
 
-from edgetab.table import Repeat, Table
+from edgetab.core.results import Repeat, TableData
 
 _FORMULA_START = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
 _HARMLESS = re.compile(r"[+-]?[$€£¥]?(\d{1,3}([, .]\d{3})+|\d*)([.,]\d+)?([eE][+-]?\d+)?%?|[+-]+")
 
 
-def render(tables: Sequence[Table], repeat: Repeat, delimiter: str = ",") -> str:
+def render(tables: Sequence[TableData], repeat: Repeat, delimiter: str = ",") -> str:
     """A blank line parts one table from the next."""
     return "\r\n".join(_render(table, repeat, delimiter) for table in tables if table.cells)
 
 
-def _render(table: Table, repeat: Repeat, delimiter: str) -> str:
+def _render(table: TableData, repeat: Repeat, delimiter: str) -> str:
     buffer = io.StringIO()
     csv.writer(buffer, delimiter=delimiter).writerows(map(_as_text, row) for row in table.to_rows(repeat))
     return buffer.getvalue()

@@ -2,14 +2,14 @@
 
 from typing import TYPE_CHECKING
 
+from edgetab.core.results import Repeat, TableData
 from edgetab.errors import needs_extra
-from edgetab.table import Repeat, Table
 
 if TYPE_CHECKING:
     import pandas
 
 
-def build(table: Table, repeat: Repeat) -> "pandas.DataFrame":
+def build(table: TableData, repeat: Repeat) -> "pandas.DataFrame":
     with needs_extra("pandas", "to_dataframe"):
         import pandas
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from html import escape
 
-from edgetab.table import Cell, Table
+from edgetab.core.results import Cell, TableData
 
 STYLE = (
     "body{font-family:system-ui,sans-serif}table{border-collapse:collapse;margin:1em 0}"
@@ -11,7 +11,7 @@ STYLE = (
 )
 
 
-def fragment(table: Table) -> str:
+def fragment(table: TableData) -> str:
     rows: list[list[str]] = [[] for _ in range(table.n_rows)]
     for cell in table.cells:
         rows[cell.row].append(_element(cell, "th" if cell.row < table.header_rows else "td"))
@@ -21,7 +21,7 @@ def fragment(table: Table) -> str:
     return f"<table>\n{inner}</table>"
 
 
-def page(tables: Sequence[Table]) -> str:
+def page(tables: Sequence[TableData]) -> str:
     return document("Tables", "\n".join(map(fragment, tables)))
 
 

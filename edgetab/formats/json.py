@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from edgetab.core.results import Cell, TableData, Word
 from edgetab.core.types import Box
 from edgetab.errors import EdgetabError
-from edgetab.table import Cell, Table, Word
 
 FORMAT_VERSION = 1
 MAX_SLOTS = 10_000_000
@@ -17,25 +17,25 @@ _TABLE_FIELDS = ("source", "page", "bbox", "n_rows", "n_cols", "header_rows", "c
 _CELL_FIELDS = ("row", "col", "rowspan", "colspan", "text", "confidence", "bbox")
 
 
-def render(tables: Sequence[Table]) -> str:
+def render(tables: Sequence[TableData]) -> str:
     """One cell a line, so that people can read and correct it."""
     return f'{{"format": {FORMAT_VERSION}, "tables": [\n' + ",\n".join(map(_render, tables)) + "\n]}\n"
 
 
-def parse(text: str | bytes, name: str) -> list[Table]:
+def parse[Table: TableData](text: str | bytes, name: str, kind: type[Table]) -> list[Table]:
     try:
         document = json.loads(text)
         if _whole(document["format"], 1) > FORMAT_VERSION:
             raise EdgetabError(
                 f"{name} has format {document['format']}, newer than this edgetab reads. Upgrade edgetab."
             )
-        return [_table(table) for table in _typed(document["tables"], list)]
+        return [_table(table, kind) for table in _typed(document["tables"], list)]
     except (ValueError, TypeError, KeyError, OverflowError, RecursionError) as error:
         cause = f"it lacks {error}" if isinstance(error, KeyError) else error
         raise EdgetabError(f"{name} is damaged, cut short or not edgetab's JSON: {cause}.") from error
 
 
-def _render(table: Table) -> str:
+def _render(table: TableData) -> str:
     encode = json.JSONEncoder(ensure_ascii=False).encode
     head = {name: getattr(table, name) for name in _TABLE_FIELDS}
     head["outside_words"] = [word._asdict() for word in table.outside_words]
@@ -47,8 +47,8 @@ def _render(table: Table) -> str:
     return f' {encode(head)[:-1]}, "cells": [\n  ' + ",\n  ".join(map(encode, cells)) + "\n ]}"
 
 
-def _table(data: dict[str, Any]) -> Table:
-    table = Table(_whole(data["n_rows"], 0), _whole(data["n_cols"], 0), _whole(data["header_rows"], 0))
+def _table[Table: TableData](data: dict[str, Any], kind: type[Table]) -> Table:
+    table = kind(_whole(data["n_rows"], 0), _whole(data["n_cols"], 0), _whole(data["header_rows"], 0))
     table.confidence, table.bbox, table.page = _real(data["confidence"]), _box(data["bbox"]), _whole(data["page"], 1)
     table.source = None if data["source"] is None else _text(data["source"])
     table.cells = sorted(map(_cell, data["cells"]), key=lambda cell: (cell.row, cell.col))
@@ -64,7 +64,7 @@ def _cell(data: dict[str, Any]) -> Cell:
     return Cell(*place, _box(data["bbox"]), _text(data["text"]), _real(data["confidence"]), outline, page)
 
 
-def _check_grid(table: Table) -> None:
+def _check_grid(table: TableData) -> None:
     slots = table.n_rows * table.n_cols
     if slots > MAX_SLOTS or (not slots and table.n_rows + table.n_cols) or table.header_rows > table.n_rows:
         raise ValueError(f"no table has {table.n_rows} x {table.n_cols} slots and {table.header_rows} header rows")

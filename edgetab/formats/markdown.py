@@ -4,16 +4,16 @@ import re
 from collections.abc import Sequence
 from itertools import groupby
 
-from edgetab.table import Repeat, Table
+from edgetab.core.results import Repeat, TableData
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>|~]|&(?=#?\w+;)")
 
 
-def render(tables: Sequence[Table], repeat: Repeat) -> str:
+def render(tables: Sequence[TableData], repeat: Repeat) -> str:
     return "\n".join(_render(table, repeat) for table in tables if table.cells)
 
 
-def _render(table: Table, repeat: Repeat) -> str:
+def _render(table: TableData, repeat: Repeat) -> str:
     """Stacked header rows are joined, so that each column keeps all its headings."""
     head = table.to_rows("both" if table.header_rows > 1 else repeat)[: table.header_rows]
     names = [" / ".join(text for text, _ in groupby(row[col] for row in head) if text) for col in range(table.n_cols)]

@@ -4,15 +4,15 @@ from collections.abc import Sequence
 
 from PIL import Image, ImageDraw
 
+from edgetab.core.results import Backdrop, Cell, TableData
 from edgetab.errors import EdgetabError
 from edgetab.io.images import ImageSource, load_image
-from edgetab.table import Backdrop, Cell, Table
 
 LOW_CONFIDENCE = 0.5
 _HEADER, _MERGED, _UNCERTAIN, _EDGE = (30, 110, 230, 50), (20, 170, 90, 55), (255, 150, 0, 80), (210, 30, 90, 255)
 
 
-def draw(tables: Sequence[Table], image: ImageSource | None = None) -> Image.Image:
+def draw(tables: Sequence[TableData], image: ImageSource | None = None) -> Image.Image:
     """Header cells are tinted blue, merged ones green and doubtful ones orange. The tables share one picture."""
     backdrop = tables[0].backdrop if image is None else Backdrop(load_image(image))
     if backdrop is None:
@@ -30,7 +30,7 @@ def draw(tables: Sequence[Table], image: ImageSource | None = None) -> Image.Ima
     return picture
 
 
-def _tint(cell: Cell, table: Table) -> tuple[int, int, int, int] | None:
+def _tint(cell: Cell, table: TableData) -> tuple[int, int, int, int] | None:
     if cell.confidence < LOW_CONFIDENCE:
         return _UNCERTAIN
     if cell.row < table.header_rows:

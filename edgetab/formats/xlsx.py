@@ -6,15 +6,15 @@ from functools import cache
 from typing import Any
 from unicodedata import east_asian_width
 
+from edgetab.core.results import Cell, Repeat, TableData
 from edgetab.errors import EdgetabError
 from edgetab.formats.numbers import NumberReader
-from edgetab.table import Cell, Repeat, Table
 
 MAX_COLUMN_CHARS = 60
 _HEADER = {"bold": True, "bg_color": "#EEF2F7", "border": 1, "border_color": "#BBBBBB", "align": "center"}
 
 
-def render(tables: Sequence[Table], repeat: Repeat) -> bytes:
+def render(tables: Sequence[TableData], repeat: Repeat) -> bytes:
     import xlsxwriter
 
     buffer = io.BytesIO()
@@ -30,7 +30,7 @@ def render(tables: Sequence[Table], repeat: Repeat) -> bytes:
     return buffer.getvalue()
 
 
-def _fill(sheet: Any, table: Table, repeat: Repeat, style: Callable[[bool, str], Any]) -> None:
+def _fill(sheet: Any, table: TableData, repeat: Repeat, style: Callable[[bool, str], Any]) -> None:
     numbers = NumberReader(cell.text for cell in table.cells)
     rows = table.to_rows(repeat)
     widths = [6] * table.n_cols

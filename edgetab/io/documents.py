@@ -2,7 +2,7 @@
 
 import io
 import os
-from collections.abc import Iterator
+from collections.abc import Generator
 from contextlib import ExitStack
 from pathlib import Path
 from typing import IO
@@ -16,7 +16,9 @@ from edgetab.io.images import ImageSource, load_image, open_frames, source_name
 from edgetab.io.page import Page, PageChoice, choose_pages
 
 
-def read_pages(source: ImageSource, choice: PageChoice, password: str | None, text_layer: bool) -> Iterator[Page]:
+def open_document(
+    source: ImageSource, choice: PageChoice, password: str | None, text_layer: bool
+) -> Generator[Page, None, None]:
     name = source_name(source) or "the document"
     with ExitStack() as stack:
         if (file := _as_file(source, name, stack)) is None:

@@ -3,8 +3,12 @@
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
+from edgetab.core.imaging import to_grey
+from edgetab.core.results import Backdrop
 from edgetab.core.types import Pixels
+from edgetab.core.view import View
 from edgetab.core.words import Words
 from edgetab.errors import EdgetabError
 
@@ -19,6 +23,15 @@ class Page:
     scale: float = 1.0  # pixels for each of the caller's units
     read_words: Callable[[], Words] | None = None  # a PDF's text layer, in the caller's units
     render_finely: Callable[[], "Page"] | None = None
+
+    @cached_property
+    def view(self) -> View:
+        """The page in grey, in an array of its own."""
+        return View.of(to_grey(self.pixels), self.scale)
+
+    @property
+    def backdrop(self) -> Backdrop:
+        return Backdrop(self.view.pixels, self.scale)
 
     def as_scan(self) -> "Page":
         """The page without its text layer."""

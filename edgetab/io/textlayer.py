@@ -12,12 +12,12 @@ from typing import Any
 import numpy as np
 from pypdfium2 import raw
 
+from edgetab.core.leaders import blank_leaders
 from edgetab.core.symbols import RIGHT_TO_LEFT
 from edgetab.core.types import Array
 from edgetab.core.view import corners
 from edgetab.core.words import Words
 
-_LEADER = re.compile(r"(?:[.·] ?){4,}|(?:… ?){2,}|_{4,}")
 _PRESENTATION_FORMS = re.compile("[\ufb00-\ufdff\ufe70-\ufefc]+")  # ligatures, and Arabic's joined shapes
 _PRECISION = 64
 _HAIR = 1.0  # points
@@ -47,7 +47,7 @@ def _letters(text: Any) -> str:
     codes = np.fromiter(map(raw.FPDFText_GetUnicode, repeat(text.raw), range(text.count_chars())), "<u4")
     codes[(codes == 0) | (codes > 0x10FFFF)] = 0xFFFD
     codes[(codes == 2) | (codes == 0xAD) | (codes == 0xFFFE)] = ord("-")  # 2 is a hyphen that ends a line
-    return _LEADER.sub(lambda dots: " " * len(dots[0]), codes.tobytes().decode("utf-32-le", "surrogatepass"))
+    return blank_leaders(codes.tobytes().decode("utf-32-le", "surrogatepass"))
 
 
 def _letter_boxes(text: Any, places: list[int]) -> Array:

@@ -1,5 +1,6 @@
 """The models behind one Recognizer, each loaded when it is first needed."""
 
+import logging
 import threading
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -10,7 +11,7 @@ from edgetab.core.line_crops import LineCrop
 from edgetab.errors import EdgetabError
 from edgetab.networks.detector import Detector
 from edgetab.networks.fasttab.model import FastTab
-from edgetab.networks.readers.cascade import cascade
+from edgetab.networks.readers.cascade import Readers, cascade
 from edgetab.networks.readers.ctc import Reading
 from edgetab.networks.readers.ppocr import PPOCR, wrap_onnx
 from edgetab.networks.readers.quickread import QuickRead
@@ -26,50 +27,71 @@ _CLASSES: dict[str, Callable[[ModelFile, Backend], object]] = {
     "ppocr": PPOCR,
 }
 STRUCTURE_FAMILIES = ("fasttab", "tablemaster")
+_log = logging.getLogger(__name__)
 
 
 class Models:
-    """`chosen` model files stand in for the bundled ones of their families."""
+    """`chosen` model files stand in for the bundled ones of their families.
+
+    A chosen PP-OCR reads every line, since QuickRead would mistake Cyrillic for Latin. So does a chosen QuickRead,
+    or its errors would be hidden when it is measured.
+    """
 
     def __init__(self, backend: Backend, chosen: Sequence[ModelFile]) -> None:
         self.backend = backend
         self._files = {model.family: model for model in chosen}
-        self._has_own_reader = "ppocr" in self._files
-        self._loaded: dict[str, object] = {}
+        self._chosen_families = frozenset(self._files)
+        self._loaded: dict[str, object] | None = {}
         self._lock = threading.Lock()
 
+    @property
     def fasttab(self) -> FastTab:
         return cast(FastTab, self.load("fasttab"))
 
-    def tablemaster(self) -> TableMaster:
-        return cast(TableMaster, self.load("tablemaster"))
+    @property
+    def tablemaster(self) -> TableMaster | None:
+        """None unless it was chosen."""
+        return cast(TableMaster, self.load("tablemaster")) if "tablemaster" in self._chosen_families else None
 
+    @property
     def detector(self) -> Detector:
         return cast(Detector, self.load("detector"))
 
-    def read_quickly(self, lines: Sequence[LineCrop]) -> list[Reading]:
-        return cast(QuickRead, self.load("quickread")).read(lines)
-
-    def read_thoroughly(self, lines: Sequence[LineCrop]) -> list[Reading]:
-        return cast(PPOCR, self.load("ppocr")).read(lines)
-
-    def read_lines(self, lines: Sequence[LineCrop]) -> list[Reading]:
-        """A recogniser that the user names reads every line, since QuickRead would mistake Cyrillic for Latin."""
-        if self._has_own_reader:
-            return self.read_thoroughly(lines)
-        return cascade(self.read_quickly, self.read_thoroughly)(lines)
+    @property
+    def readers(self) -> Readers:
+        """Each is loaded when it is first called."""
+        quick, thorough = self._read_quickly, self._read_thoroughly
+        if "ppocr" in self._chosen_families:
+            return Readers(quick, thorough, best=thorough)
+        return Readers(quick, thorough, best=quick if "quickread" in self._chosen_families else self._read_in_cascade)
 
     def load(self, family: str) -> object:
         with self._lock:
+            if self._loaded is None:
+                raise EdgetabError("This Recognizer is closed. Make a new one.")
             if family not in self._loaded:
+                model = self._files.get(family) or ModelFile.open(family)
                 try:
-                    self._loaded[family] = _CLASSES[family](
-                        self._files.get(family) or ModelFile.open(family), self.backend
-                    )
+                    self._loaded[family] = _CLASSES[family](model, self.backend)
                 except (LookupError, TypeError, ValueError) as error:
                     raise EdgetabError(f"This {family} model's manifest is damaged ({error!r}). Rebuild it.") from error
                 self._files.pop(family, None)  # the runtime has its own copy of the weights
+                _log.debug("loaded %s (%s) on %s", family, model.precision, self.backend.description)
             return self._loaded[family]
+
+    def close(self) -> None:
+        with self._lock:
+            self._loaded = None
+
+    def _read_quickly(self, lines: Sequence[LineCrop]) -> list[Reading]:
+        return cast(QuickRead, self.load("quickread")).read(lines)
+
+    def _read_thoroughly(self, lines: Sequence[LineCrop]) -> list[Reading]:
+        return cast(PPOCR, self.load("ppocr")).read(lines)
+
+    def _read_in_cascade(self, lines: Sequence[LineCrop]) -> list[Reading]:
+        quick = cast(QuickRead, self.load("quickread"))
+        return cascade(lines, quick.read, self._read_thoroughly, quick.thresholds.accepted_confidence)
 
 
 def open_model(name: StrPath, families: Sequence[str]) -> ModelFile:

@@ -1,108 +1,69 @@
-"""From a page to a sighting of each table on it. A picture that is just one table is taken whole."""
+"""The detect stage: the regions of a page that may hold a table."""
 
-from collections.abc import Callable, Iterator
+import logging
+from collections.abc import Callable
+from dataclasses import replace
 
-import numpy as np
-
-from edgetab.core.crop import Crop, crop_to_ink
+from edgetab.core.crop import crop_to_ink
+from edgetab.core.types import Pixels
 from edgetab.core.view import ScoredBox, View
-from edgetab.core.warps import quarter_turns
 from edgetab.core.words import Words
-from edgetab.networks.registry import Models
-from edgetab.pipeline.recognize import Prediction, predict
-from edgetab.pipeline.rectify.search import flatten_page, sight_upright
+from edgetab.io.page import Page
+from edgetab.networks.detector import Detector
+from edgetab.pipeline.patches.boxes import fit_boxes
+from edgetab.pipeline.patches.framing import choose_framing, fills_picture
+from edgetab.pipeline.records import Rectify, Region
+from edgetab.pipeline.rectify.search import flatten_page
 
-WHOLE_SHARE, MOST_SHARE = 0.85, 0.4  # of the inked area
-SURE_SCORE = 0.96
-COLUMN_EMS = 10  # a region narrower than this may be just one column
-SURELY_A_TABLE = -18.0  # a logit for prose or a chart
-
-
-def find_tables(tools: Models, view: View, read_words: Callable[[], Words] | None) -> Iterator[Prediction]:
-    """`read_words` gives the page's text layer, if it has one."""
-    found = _on_typeset_page(tools, view, read_words) if read_words else _in_picture(tools, view)
-    return (prediction for prediction in found if prediction and not prediction.is_prose and not _is_scrap(prediction))
+_log = logging.getLogger(__name__)
 
 
-def _is_scrap(prediction: Prediction) -> bool:
-    """One cell, or one narrow column, such as a chart's scale."""
-    is_narrow = prediction.crop.grey.shape[1] < COLUMN_EMS / 2 * prediction.crop.font_px
-    return len(prediction.structure.spans) == 1 or (len(prediction.structure.xs) == 2 and is_narrow)
+def detect(page: Page, detector: Detector, rectified: Rectify) -> list[Region]:
+    """In reading order. `rectified` lets `choose_framing` ask FastTab which of two regions is the table."""
+    if page.read_words:
+        return _on_typeset_page(page.view, page.read_words, detector)
+    return _in_picture(page.view, detector, rectified)
 
 
-def _on_typeset_page(tools: Models, view: View, read_words: Callable[[], Words]) -> Iterator[Prediction | None]:
-    """Its words say which way up a table is. They run askew, or are absent, only if the page is really a scan."""
-    for region in tools.detector().find_tables(view.pixels):
-        crop, words = view.crop(*region.box), read_words()
-        inside = words.seen_in(crop).within(crop.pixels.shape)
-        prediction = (
-            predict(tools.fasttab(), quarter_turns(crop, words.take(inside).quarter_turns())) if len(inside) else None
-        )
-        yield _believed(
-            prediction if prediction and prediction.structure.orientation.crooked < 0 else sight_upright(tools, crop),
-            region,
-        )
+def find_boxes(grey: Pixels, detector: Detector) -> list[ScoredBox]:
+    """In reading order: down the page, and down each column where there are columns."""
+    boxes = _in_reading_order(list(fit_boxes(grey, detector.predict(grey))))
+    _log.debug("the detector found %d table(s)", len(boxes))
+    return boxes
 
 
-def _in_picture(tools: Models, view: View) -> Iterator[Prediction | None]:
+def _on_typeset_page(view: View, read_words: Callable[[], Words], detector: Detector) -> list[Region]:
+    """Its words say which way up each table is."""
+    regions = []
+    for box in find_boxes(view.pixels, detector):
+        region, words = _region(view, box, detector), read_words()
+        inside = words.seen_in(region.view).within(region.view.pixels.shape)
+        regions.append(replace(region, quarter_turns=words.take(inside).quarter_turns()) if len(inside) else region)
+    return regions
+
+
+def _in_picture(view: View, detector: Detector, rectified: Rectify) -> list[Region]:
     if (crop := crop_to_ink(view.pixels)) is None:
-        return
-    page, regions = view, tools.detector().find_tables(view.pixels)
-    if _share(regions, crop) < WHOLE_SHARE and (page := flatten_page(view)) is not view:
-        crop, regions = crop_to_ink(page.pixels) or crop, tools.detector().find_tables(page.pixels)
-    share = _share(regions, crop)
-    # A line or two left over is the table's own header or total, or a caption that FastTab will pass over.
-    if share >= WHOLE_SHARE or (share > 0.7 and len(crop.grey) - regions[0].y1 + regions[0].y0 < 3 * crop.font_px):
-        yield sight_upright(tools, page)
-    elif not regions:  # a very small table, or one so large that its print shrank to grey
-        yield prediction if _is_clear(prediction := sight_upright(tools, page)) else None
-    elif _may_be_one_crop(page, crop, regions) and _is_clear(prediction := sight_upright(tools, page)):
-        yield prediction
-    elif len(regions) == 1 and share > MOST_SHARE:
-        yield _believed(_widest(tools, page, regions[0]), regions[0])
-    else:
-        yield from (_believed(sight_upright(tools, page.crop(*region.box)), region) for region in regions)
+        _log.debug("the page is blank")
+        return []
+    boxes = find_boxes(view.pixels, detector)
+    if not fills_picture(boxes, crop) and (flat := flatten_page(view)) is not view:
+        _log.debug("the page was lit unevenly, tilted or bent: detecting again on a flattened copy")
+        view, crop, boxes = flat, crop_to_ink(flat.pixels) or crop, find_boxes(flat.pixels, detector)
+    return choose_framing(view, crop, boxes, [_region(view, box, detector) for box in boxes], rectified)
 
 
-def _share(regions: list[ScoredBox], crop: Crop) -> float:
-    """How much of the inked area is one table."""
-    return regions[0].area / crop.grey.size if len(regions) == 1 else 0
+def _region(page: View, box: ScoredBox, detector: Detector) -> Region:
+    region = Region(page.crop(*box.box), is_certain=box.score > detector.thresholds.certain_score)
+    _log.debug("%s has a score of %.2f", region, box.score)
+    return region
 
 
-def _may_be_one_crop(page: View, crop: Crop, regions: list[ScoredBox]) -> bool:
-    """A page has margins, but a crop hugs its ink. The detector may have taken columns far apart for several tables."""
-    tops, bottoms = [region.y0 for region in regions], [region.y1 for region in regions]
-    are_level = max(np.ptp(tops), np.ptp(bottoms)) < 2 * crop.font_px
-    has_column = len(regions) == 1 or any(region.x1 - region.x0 < COLUMN_EMS * crop.font_px for region in regions)
-    margins = np.subtract(page.pixels.shape, crop.grey.shape)
-    return bool(are_level and has_column and margins.max() < 4 * crop.font_px)
-
-
-def _is_clear(prediction: Prediction | None) -> bool:
-    """Whether FastTab's word is enough, without the detector's."""
-    return (
-        prediction is not None
-        and min(len(prediction.structure.ys), len(prediction.structure.xs)) > 2
-        and prediction.structure.mean_confidence > 0.8
-    )
-
-
-def _widest(tools: Models, page: View, region: ScoredBox) -> Prediction | None:
-    """What lies beside a table that fills most of a picture is more of its columns, if the rows carry on there."""
-    prediction = sight_upright(tools, page.crop(*region.box))
-    wide = sight_upright(tools, page.crop(0, region.y0, page.pixels.shape[1], region.y1))
-    is_more = (
-        prediction
-        and wide
-        and abs(len(wide.structure.ys) - len(prediction.structure.ys)) < 2
-        and wide.structure.mean_confidence > prediction.structure.mean_confidence - 0.2
-    )
-    return wide if is_more or prediction is None else prediction
-
-
-def _believed(prediction: Prediction | None, region: ScoredBox) -> Prediction | None:
-    """What both the detector and FastTab doubt is a chart or a drawing."""
-    is_doubted = prediction is None or (
-        prediction.structure.mean_confidence <= 0.5 and prediction.structure.orientation.prose > SURELY_A_TABLE
-    )
-    return None if is_doubted and region.score <= SURE_SCORE else prediction
+def _in_reading_order(boxes: list[ScoredBox]) -> list[ScoredBox]:
+    """Cut into bands from top to bottom, then into columns, and so on."""
+    for low, high in ((1, 3), (0, 2)):
+        ordered = sorted(boxes, key=lambda box: box[low])
+        for cut in range(1, len(ordered)):
+            if max(box[high] for box in ordered[:cut]) <= ordered[cut][low]:
+                return _in_reading_order(ordered[:cut]) + _in_reading_order(ordered[cut:])
+    return sorted(boxes, key=lambda box: box.y0)

@@ -1,28 +1,33 @@
-"""A layout, together with the picture that it lies on."""
+"""The recognize stage: a table's rows, columns and merged cells."""
 
-from dataclasses import dataclass
+from dataclasses import replace
 
-from edgetab.core.crop import Crop, crop_to_ink
-from edgetab.core.structure import TableStructure
+import numpy as np
+
+from edgetab.core.crop import crop_to_ink
 from edgetab.core.view import Shift, View
+from edgetab.io.page import Page
 from edgetab.networks.fasttab.model import FastTab
-
-
-@dataclass(frozen=True)
-class Prediction:
-    view: View  # of the crop's pixels
-    crop: Crop
-    structure: TableStructure
-
-    @property
-    def is_prose(self) -> bool:
-        """Columns that FastTab is sure of overrule its first impression."""
-        has_columns = len(self.structure.xs) > 2 and self.structure.mean_confidence > 0.6
-        return self.structure.orientation.prose > (1 if len(self.structure.xs) == 2 else 4) and not has_columns
+from edgetab.networks.tablemaster.model import TableMaster
+from edgetab.pipeline.records import Prediction, Region
 
 
 def predict(fasttab: FastTab, view: View) -> Prediction | None:
-    """None if the picture is blank, or shows neither text nor a grid."""
+    """FastTab's structure for a view as it stands. None if it is blank, or shows neither text nor a grid."""
     if (crop := crop_to_ink(view.pixels)) is None or (structure := fasttab.predict(crop)) is None:
         return None
-    return Prediction(view.then(crop.grey, Shift(*crop.origin)), crop, structure)
+    return Prediction(view.then(crop.grey, Shift(*crop.origin)), crop, structure, fasttab.thresholds)
+
+
+def recognize(prediction: Prediction, page: Page, region: Region, tablemaster: TableMaster | None) -> Prediction:
+    """Rectifying has already given FastTab's structure, which stands unless TableMASTER was asked for."""
+    if tablemaster is None:
+        return prediction
+    view, shown, origin = prediction.view, prediction.crop.grey, (0, 0)
+    if tablemaster.is_published and view.keeps_boxes and view.extent == page.pixels.shape[1::-1]:
+        # Those weights were trained on colour crops with their margins.
+        (x, y), (height, width) = view.to_caller(np.zeros(2)).astype(int).tolist(), shown.shape
+        shown, origin = (
+            (page.pixels, (x, y)) if region.is_given else (page.pixels[y : y + height, x : x + width], (0, 0))
+        )
+    return replace(prediction, structure=tablemaster.predict(shown, origin, prediction.crop, prediction.structure))

@@ -12,11 +12,13 @@ from edgetab.errors import EdgetabError
 from edgetab.io.images import load_image
 from edgetab.pipeline.recognize import predict
 from edgetab.pipeline.text.lines import cut_cell_lines
-from edgetab.recognizer import Recognizer
+from edgetab.recognizer import Recognizer, models_of
 from edgetab.table import Table
 from edgetab.tools.anonymise import anonymise
 from edgetab.tools.labels import Label
 from edgetab.tools.metrics.scoring import Scores, score, summarise
+
+_BLOCK_EMS = 0.4  # the size of the blocks that anonymised text is averaged over
 
 
 @dataclass(frozen=True)
@@ -52,16 +54,8 @@ def figures(records: Sequence[EvaluationRecord]) -> dict[str, float]:
 def _anonymised(recognizer: Recognizer, pixels: Pixels, method: str) -> Pixels:
     """Few labels give each line's box, so the lines are found on the clean picture."""
     grey = to_grey(pixels)
-    if prediction := predict(recognizer.tools.fasttab(), View.of(grey)):
-        boxes = [
-            line.box
-            for passage in cut_cell_lines(prediction.crop, prediction.structure)
-            for line in passage.candidates[0]
-        ]
-        anonymise(
-            grey,
-            bounds(prediction.view.to_caller(corners(np.reshape(boxes, (-1, 4))))),
-            method,
-            0.4 * prediction.crop.font_px,
-        )
+    if prediction := predict(models_of(recognizer).fasttab, View.of(grey)):
+        cells = cut_cell_lines(prediction.crop, prediction.structure)
+        quads = corners(np.reshape([line.box for cell in cells for line in cell.candidates[0]], (-1, 4)))
+        anonymise(grey, bounds(prediction.view.to_caller(quads)), method, _BLOCK_EMS * prediction.crop.font_px)
     return grey

@@ -12,12 +12,11 @@ from xml.etree import ElementTree
 
 import numpy as np
 
-from edgetab import formats
 from edgetab.core.files import read_bytes, reason
 from edgetab.core.types import Array
 from edgetab.errors import EdgetabError
 from edgetab.io.images import SUFFIXES
-from edgetab.table import Table
+from edgetab.table import Table, load
 
 NO_BOX = (np.nan,) * 4
 
@@ -87,7 +86,7 @@ def _read(source: Path) -> Iterator[Label]:
         elif path.suffix == ".xml":
             yield from _pubtables(ElementTree.parse(path).getroot(), path, images)
         elif path.suffix == ".json" and not path.name.endswith("_words.json"):  # those come with PubTables-1M
-            yield from (_result(table, path, images) for table in formats.load(path) if table.cells)
+            yield from (_result(table, path, images) for table in load(path) if table.cells)
 
 
 class _Images:

@@ -5,8 +5,9 @@ import io
 from collections.abc import Sequence
 from html import escape
 
+from edgetab.core.results import Cell
 from edgetab.formats import html
-from edgetab.table import Cell, Table
+from edgetab.table import Table
 from edgetab.tools.evaluation import EvaluationRecord, figures
 from edgetab.tools.labels import Label
 

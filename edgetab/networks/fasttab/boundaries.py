@@ -5,8 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from edgetab.core.types import Array
-
-LEAST_EVIDENCE = 2.0  # a run whose logits add up to less than this is noise
+from edgetab.networks.thresholds import FastTabThresholds
 
 
 @dataclass(frozen=True)
@@ -20,13 +19,13 @@ def loss(logits: Array) -> Array:
     return np.log1p(np.exp(-np.abs(logits)))
 
 
-def find_boundaries(logits: Array) -> Boundaries:
+def find_boundaries(logits: Array, least_run_logits: float = FastTabThresholds.least_run_logits) -> Boundaries:
     """One boundary in each gap between runs of content, where the boundary logit peaks."""
     content = logits[:, 0].copy()
     content[[0, -1]] = -100
     starts = np.concatenate([[0], np.flatnonzero(np.diff(content > 0)) + 1])
     edges, evidence = [*starts.tolist(), len(content)], np.add.reduceat(content, starts).tolist()
-    while len(evidence) > 1 and abs(weakest := min(evidence, key=abs)) < LEAST_EVIDENCE:
+    while len(evidence) > 1 and abs(weakest := min(evidence, key=abs)) < least_run_logits:
         run = evidence.index(weakest)  # never the first or the last, which the two -100s anchor
         evidence[run - 1 : run + 2] = [evidence[run - 1] - weakest + evidence[run + 1]]
         del edges[run : run + 2]

@@ -7,18 +7,17 @@ from edgetab.networks.fasttab.boundaries import Boundaries
 
 JOINS_LEFT, JOINS_UP, HAS_TEXT, IN_HEADER = range(4)
 SLIVER_PX = 7.5  # too narrow for a letter and its padding
-HOLLOW_LOSS = 0.1  # a blank line that rules mark out has less loss than this
 
 
-def drop_hollow_lines(lines: Boundaries, cell_logits: Array, axis: int) -> Boundaries:
+def drop_hollow_lines(lines: Boundaries, cell_logits: Array, axis: int, least_loss: float) -> Boundaries:
     """Join to its neighbour each uncertain row (axis 0) or column that is a sliver, or has no text of its own."""
-    if lines.losses.max() < HOLLOW_LOSS:
+    if lines.losses.max() < least_loss:
         return lines
     joins = cell_logits[..., (JOINS_UP, JOINS_LEFT)[axis]].swapaxes(0, axis) > 0
     joins[0] = False
     is_own = ~joins & ~np.roll(joins, -1, 0) & (cell_logits[..., HAS_TEXT].swapaxes(0, axis) > 0)
     is_sliver = np.diff(lines.positions) < SLIVER_PX
-    hollow = np.flatnonzero((~is_own.any(1) | is_sliver) & (lines.losses >= HOLLOW_LOSS))
+    hollow = np.flatnonzero((~is_own.any(1) | is_sliver) & (lines.losses >= least_loss))
     if not 0 < len(hollow) < len(lines.losses):
         return lines
     # It goes with the neighbour that more of its grid cells are merged with.

@@ -1,5 +1,8 @@
 """Runs FastTab's two graphs: the grid net over the picture, then the span net over the grid's cells."""
 
+import logging
+from functools import partial
+
 import numpy as np
 
 from edgetab.core.crop import Crop
@@ -21,16 +24,19 @@ from edgetab.networks.fasttab.pooling import STRIDE, pooling_matrices
 from edgetab.networks.fasttab.prepare import prepare
 from edgetab.networks.fasttab.tiles import TileRange
 from edgetab.networks.shapes import padded_count
+from edgetab.networks.thresholds import FastTabThresholds
 from edgetab.runtime.modelfile import ModelFile
 from edgetab.runtime.pool import SessionPool, Sessions
 from edgetab.runtime.protocol import Backend
 
-SECOND_LOOK_DOUBT = 0.6
-SECOND_LOOK_SCALE = 1.2
+AUGMENTATION_SCALE = 1.2  # of the text's size, in the second forward pass
+_NOT_HEADER_LOGIT = -10
+_log = logging.getLogger(__name__)
 
 
 class FastTab:
     def __init__(self, model: ModelFile, backend: Backend) -> None:
+        self.thresholds = FastTabThresholds.of(model)
         self._font_px = float(model.settings["font_px"])
         self._width_share = float(model.settings.get("width_share", 1))
         if not (4 <= self._font_px <= 40 and 0.25 <= self._width_share <= 1):
@@ -47,29 +53,40 @@ class FastTab:
                 return None
             ink = forward.prepared.ink
             rules = find_rules(ink, *cols.positions[[0, -1]]), find_rules(ink.T, *rows.positions[[0, -1]])
-            rows, cols = map(part_at_rules, (rows, cols), logits, rules)
+            part = partial(part_at_rules, least_run_logits=self.thresholds.least_run_logits)
+            rows, cols = map(part, (rows, cols), logits, rules)
             cell_logits = self._classify_cells(sessions, forward, rows.positions, cols.positions)
-            solid = drop_hollow_lines(rows, cell_logits, 0), drop_hollow_lines(cols, cell_logits, 1)
+            hollow_loss = self.thresholds.hollow_line_loss
+            solid = [
+                drop_hollow_lines(lines, cell_logits, axis, hollow_loss) for axis, lines in enumerate((rows, cols))
+            ]
             if solid[0] is not rows or solid[1] is not cols:
                 rows, cols = solid
                 cell_logits = self._classify_cells(sessions, forward, rows.positions, cols.positions)
         forbid_merges(cell_logits, (rows, cols), rules)
         structure = _structure(forward, rows, out_to_the_ink(cols, ink, rows), cell_logits)
         # With no text, only a clear grid is a table. Anything less is a speck, a shadow or a drawing.
-        return structure if forward.has_text or (len(structure.spans) > 1 and structure.mean_confidence > 0.5) else None
+        is_clear = len(structure.spans) > 1 and structure.mean_confidence > self.thresholds.empty_grid_confidence
+        return structure if forward.has_text or is_clear else None
 
     def _find_grid(self, sessions: Sessions, crop: Crop) -> tuple[ForwardPass, list[Array], tuple[Boundaries, ...]]:
-        """In doubt, the grid net looks again at another scale, and the two looks' logits are averaged."""
+        """Test-time augmentation: if the loss is high, the logits are averaged with those at another scale."""
         forward = forward_pass(sessions, prepare(crop, self._font_px, self._width_share), self._largest_tile)
-        grid = tuple(map(find_boundaries, forward.logits))
+        grid = self._boundaries(forward.logits)
         if not forward.has_text and (form := empty_form(forward.prepared.ink)):
+            _log.debug("no text found: the grid is taken from the rules")
             return forward, forward.logits, form
-        if sum(lines.losses.sum() for lines in grid) <= SECOND_LOOK_DOUBT or len(forward.tiles) > 1:
+        grid_loss = sum(lines.losses.sum() for lines in grid)
+        if grid_loss <= self.thresholds.augmentation_loss or len(forward.tiles) > 1:
             return forward, forward.logits, grid
-        larger = prepare(crop, self._font_px * SECOND_LOOK_SCALE)
+        _log.debug("the grid's loss is %.2f: adding a forward pass at a larger scale", grid_loss)
+        larger = prepare(crop, self._font_px * AUGMENTATION_SCALE)
         passes = [forward, forward_pass(sessions, larger, self._largest_tile)]
         logits = [mean_logits(passes, axis) for axis in (0, 1)]
-        return passes[-1], logits, tuple(map(find_boundaries, logits))
+        return passes[-1], logits, self._boundaries(logits)
+
+    def _boundaries(self, logits: list[Array]) -> tuple[Boundaries, ...]:
+        return tuple(find_boundaries(axis, self.thresholds.least_run_logits) for axis in logits)
 
     def _classify_cells(self, sessions: Sessions, forward: ForwardPass, ys: Array, xs: Array) -> Array:
         cell_logits = np.zeros((len(ys) - 1, len(xs) - 1, 4), np.float32)
@@ -79,7 +96,7 @@ class FastTab:
                 found = sessions.run("span", **tile.features, y_pool=y_pool, x_pool=x_pool)["slots"]
                 cell_logits[rows, cols] = np.asarray(found)[0, own_rows, own_cols]
                 if tile.place[0].start:  # the top of a later tile is no header
-                    cell_logits[rows, cols, IN_HEADER] = -10
+                    cell_logits[rows, cols, IN_HEADER] = _NOT_HEADER_LOGIT
         return cell_logits
 
     def _pooling(self, bounds: Array, tile_range: TileRange) -> tuple[Array, slice, slice]:

@@ -1,16 +1,16 @@
-"""A thin rule along the whole table settles what the network is unsure of: text that touches it, or no text at all."""
+"""Patches for ruled tables, of which FastTab has seen too few: a thin rule along the whole table overrides it."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from edgetab.core.imaging import runs
+from edgetab.core.rules import RULE_CONTRAST, full_length_rules
 from edgetab.core.types import Array, Pixels
 from edgetab.networks.fasttab.boundaries import Boundaries, find_boundaries
 from edgetab.networks.fasttab.merging import JOINS_LEFT, JOINS_UP
 
 LEAST_RULE_PX = 40  # a shorter stroke may be a letter's
-_CONTRAST, _NEAR_PX, _SURE = 30, 3, 6.0
+_NEAR_PX, _FORCED_LOGIT = 3, 6.0
 
 
 class Rules(NamedTuple):
@@ -29,25 +29,18 @@ def find_rules(ink: Pixels, low: float, high: float) -> Rules:
     start, end = low + 0.1 * (high - low), high - 0.1 * (high - low)
     if high - low < LEAST_RULE_PX:
         return Rules(np.empty(0), start, end)
-    seen = ink[:, round(start) : round(end)]
-    faintest = seen.min(1).astype(np.int16)
-    is_rule = faintest[2:-2] - np.maximum(faintest[:-4], faintest[4:]) > _CONTRAST
-    if (found := is_rule.nonzero()[0]).size:
-        # Between two lines of light text, a dark fill is just as thin. But the pixels beside it mostly have its tone.
-        is_alike = np.abs(seen[[found, found + 4]] - seen[found + 2].astype(np.int16)) < _CONTRAST // 2
-        is_rule[found] = is_alike.mean(2).min(0) < 0.45
-    return Rules(runs(is_rule).mean(1) + 2, start, end)
+    return Rules(full_length_rules(ink[:, round(start) : round(end)]), start, end)
 
 
-def part_at_rules(lines: Boundaries, logits: Array, rules: Rules) -> Boundaries:
+def part_at_rules(lines: Boundaries, logits: Array, rules: Rules, least_run_logits: float) -> Boundaries:
     if not rules.places.size:
         return lines
     missed = rules.places[np.abs(rules.places[:, None] - lines.positions).min(1) > _NEAR_PX].astype(int)
     if not (missed := missed[logits[missed, 0] > 0]).size:
         return lines
     ruled = logits.copy()
-    ruled[missed[:, None] + [-1, 0, 1]], ruled[missed, 1] = -_SURE, _SURE
-    return parted if len((parted := find_boundaries(ruled)).losses) else lines
+    ruled[missed[:, None] + [-1, 0, 1]], ruled[missed, 1] = -_FORCED_LOGIT, _FORCED_LOGIT
+    return parted if len((parted := find_boundaries(ruled, least_run_logits)).losses) else lines
 
 
 def forbid_merges(cell_logits: Array, grid: tuple[Boundaries, Boundaries], rules: tuple[Rules, Rules]) -> None:
@@ -57,7 +50,7 @@ def forbid_merges(cell_logits: Array, grid: tuple[Boundaries, Boundaries], rules
             across = grid[1 - axis].positions
             middles = (across[:-1] + across[1:]) / 2
             seen = (middles > rules[axis].start) & (middles < rules[axis].end)
-            joins[np.ix_(rules[axis].mark(grid[axis].positions[:-1]), seen)] = -_SURE
+            joins[np.ix_(rules[axis].mark(grid[axis].positions[:-1]), seen)] = -_FORCED_LOGIT
 
 
 def empty_form(ink: Pixels) -> tuple[Boundaries, Boundaries] | None:
@@ -71,7 +64,7 @@ def empty_form(ink: Pixels) -> tuple[Boundaries, Boundaries] | None:
 def out_to_the_ink(cols: Boundaries, ink: Pixels, rows: Boundaries) -> Boundaries:
     """The outer columns reach as far as the table's rules and fills do."""
     darkest = ink[int(rows.positions[0]) : int(rows.positions[-1]) + 1].max(0)
-    if not (inked := np.flatnonzero(darkest > int(darkest.min()) + _CONTRAST)).size:
+    if not (inked := np.flatnonzero(darkest > int(darkest.min()) + RULE_CONTRAST)).size:
         return cols
     first, *inner, last = cols.positions
     return Boundaries(np.array([min(first, inked[0] + 0.5), *inner, max(last, inked[-1] + 0.5)]), cols.losses)

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import cv2
 
 from edgetab.core.crop import Crop
-from edgetab.core.imaging import grey_levels, resize
+from edgetab.core.imaging import resize
+from edgetab.core.paper import paper_level
 from edgetab.core.types import Array, Pixels
 from edgetab.errors import EdgetabError
 from edgetab.networks.shapes import round_up, to_patches
@@ -42,6 +43,6 @@ def prepare(crop: Crop, font_px: float, width_share: float = 1.0) -> Prepared:
     rows, cols = min(wanted[0], height - 2 * MARGIN), min(wanted[1], width - 2 * MARGIN)
     small = resize(crop.grey, cols, rows)
     below, right = height - rows - MARGIN, width - cols - MARGIN
-    paper = grey_levels(small, [0.9])[0]
+    paper = paper_level(small)
     ink = ~cv2.copyMakeBorder(small, MARGIN, below, MARGIN, right, cv2.BORDER_CONSTANT, value=paper)
     return Prepared(ink, to_patches(ink)[None], (rows / crop.grey.shape[0], cols / crop.grey.shape[1]))

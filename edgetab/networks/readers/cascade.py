@@ -1,29 +1,40 @@
 """QuickRead takes every line, and PP-OCR those on which QuickRead's confidence is low."""
 
+import logging
 import re
 from collections.abc import Callable, Sequence
 from difflib import SequenceMatcher
+from typing import NamedTuple
 
 from edgetab.core.line_crops import LineCrop
 from edgetab.core.symbols import SUPERSCRIPTS, UNKNOWN
 from edgetab.networks.readers.ctc import Reading
 
 type ReadLines = Callable[[Sequence[LineCrop]], list[Reading]]
-SURE = 0.85
 # What QuickRead gets wrong without knowing it: a letter among digits, a comma for a point, a bit of rule.
 _SUSPECT = re.compile(rf"{UNKNOWN}|\d[SOolI]\b|\b[SOolI]\.?\d|^[lI]$|[_|]$|\d,\d\d?\b")
 _PLAIN = str.maketrans({raised: plain for plain, raised in SUPERSCRIPTS.items()} | dict.fromkeys("–—−", "-"))
+_log = logging.getLogger(__name__)
 
 
-def cascade(quick: ReadLines, thorough: ReadLines) -> ReadLines:
-    def read(lines: Sequence[LineCrop]) -> list[Reading]:
-        readings = quick(lines)
-        unsure = [n for n, (text, confidence) in enumerate(readings) if confidence < SURE or _SUSPECT.search(text)]
-        for n, second in zip(unsure, thorough([lines[n] for n in unsure]) if unsure else [], strict=True):
+class Readers(NamedTuple):
+    quick: ReadLines
+    thorough: ReadLines
+    best: ReadLines  # the one for a table's text
+
+
+def cascade(
+    lines: Sequence[LineCrop], quick: ReadLines, thorough: ReadLines, accepted_confidence: float
+) -> list[Reading]:
+    readings = quick(lines)
+    uncertain = [
+        n for n, (text, confidence) in enumerate(readings) if confidence < accepted_confidence or _SUSPECT.search(text)
+    ]
+    if uncertain:
+        _log.debug("%d of %d lines fall back to the second reader", len(uncertain), len(lines))
+        for n, second in zip(uncertain, thorough([lines[n] for n in uncertain]), strict=True):
             readings[n] = _reconcile(readings[n], second)
-        return readings
-
-    return read
+    return readings
 
 
 def _reconcile(quick: Reading, thorough: Reading) -> Reading:

@@ -9,19 +9,19 @@ from edgetab.core.line_crops import LineCrop
 from edgetab.core.types import Array
 from edgetab.networks.readers import ctc, strip
 from edgetab.networks.shapes import round_up
+from edgetab.networks.thresholds import QuickReadThresholds
 from edgetab.runtime.modelfile import ModelFile
 from edgetab.runtime.pool import SessionPool
 from edgetab.runtime.protocol import Backend
 
 CONTEXT_PX = 48  # how far the network sees to each side
-ECHO = 0.97  # two detections of a letter that are both more confident than this are two letters
-SPACE = 0.3
 _FALLBACK_ERROR = 0.2  # a probability of error that sends a line to the second reader
 _NARROW = "Iiljtfr1"
 
 
 class QuickRead:
     def __init__(self, model: ModelFile, backend: Backend) -> None:
+        self.thresholds = QuickReadThresholds.of(model)
         self._alphabet = model.settings["alphabet"]
         self._kinds = ctc.kinds_of(self._alphabet)
         self._is_wide = np.array([char.isalnum() and char.isascii() and char not in _NARROW for char in self._alphabet])
@@ -46,21 +46,23 @@ class QuickRead:
                 found.append([np.array(outputs[name])[0, own] for name in ("classes", "chances")])
         classes, probabilities = map(np.concatenate, zip(*found, strict=True))
         errors = ctc.error_probabilities(classes, probabilities, self._kinds)
-        self._close_echoes(classes, probabilities, errors)
-        self._open_spaces(classes, probabilities, errors)
+        self._merge_repeats(classes, probabilities, errors)
+        self._insert_spaces(classes, probabilities, errors)
         edges = strip.frame_edges(fitted)
         worst = np.maximum.reduceat(errors, edges[:-1]).tolist()
         texts = (ctc.decode(classes[start:end, 0], self._alphabet) for start, end in pairwise(edges))
         return [ctc.Reading(text, 1 - error) for text, error in zip(texts, worst, strict=True)]
 
-    def _close_echoes(self, classes: Array, probabilities: Array, errors: Array) -> None:
+    def _merge_repeats(self, classes: Array, probabilities: Array, errors: Array) -> None:
         """A letter seen twice with one blank frame between is most often one letter, since two hardly fit there."""
         best = classes[:, 0]
         gaps = np.flatnonzero((best[1:-1] == 0) & (best[:-2] == best[2:]) & self._is_wide[best[2:]]) + 1
-        gaps = gaps[np.minimum(probabilities[gaps - 1, 0], probabilities[gaps + 1, 0]) < ECHO]
+        gaps = gaps[
+            np.minimum(probabilities[gaps - 1, 0], probabilities[gaps + 1, 0]) < self.thresholds.repeat_probability
+        ]
         best[gaps], errors[gaps] = best[gaps - 1], np.maximum(errors[gaps], _FALLBACK_ERROR)
 
-    def _open_spaces(self, classes: Array, probabilities: Array, errors: Array) -> None:
+    def _insert_spaces(self, classes: Array, probabilities: Array, errors: Array) -> None:
         """A narrow space spreads its probability over the frames between two letters, and wins in none of them."""
         if not len(seen := np.flatnonzero(classes[:, 0])):
             return
@@ -69,5 +71,6 @@ class QuickRead:
         ]
         is_letter = self._is_letter[classes[seen, 0]]
         spread *= is_letter[:-1] & is_letter[1:]
-        classes[seen[:-1][spread > SPACE] + 1] = self._space, 0
-        errors[seen[:-1]] = np.maximum(errors[seen[:-1]], np.minimum(2 * spread, _FALLBACK_ERROR) * (spread <= SPACE))
+        is_space = spread > self.thresholds.space_probability
+        classes[seen[:-1][is_space] + 1] = self._space, 0
+        errors[seen[:-1]] = np.maximum(errors[seen[:-1]], np.minimum(2 * spread, _FALLBACK_ERROR) * ~is_space)

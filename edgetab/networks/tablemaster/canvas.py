@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from edgetab.core.paper import paper_level
 from edgetab.core.types import Array, Pixels
 
 SIDE = 480
@@ -42,6 +43,6 @@ def trimmed_canvas(grey: Pixels) -> Canvas:
     size = [max(1, round(side * scale)) for side in (width, height)]
     small = cv2.resize(grey, size, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR)
     below = AFTER + -(size[1] + BEFORE + AFTER) % HEIGHT_STEP
-    paper = float(np.percentile(small[::4, ::4], 90))
+    paper = paper_level(small)
     pixels = cv2.copyMakeBorder(small, BEFORE, below, BEFORE, SIDE - BEFORE - size[0], cv2.BORDER_CONSTANT, value=paper)
     return Canvas(pixels[..., None], (size[0] / width, size[1] / height), BEFORE)

@@ -1,5 +1,6 @@
 """Runs TableMASTER over a picture, in bands if the table is too long for one pass."""
 
+import logging
 from collections.abc import Iterator
 from contextlib import AbstractContextManager
 from dataclasses import replace
@@ -24,6 +25,7 @@ from edgetab.runtime.protocol import Backend
 
 BAND_TOKENS = 0.85 * MAX_TOKENS  # room for a longer answer than FastTab's
 LEGIBLE_FONT_PX, LEAST_FONT_PX = 6.5, 2.5  # on the canvas
+_log = logging.getLogger(__name__)
 
 
 class TableMaster:
@@ -55,7 +57,9 @@ class TableMaster:
         if crop.font_px * SIDE / crop.grey.shape[1] < LEAST_FONT_PX:
             raise EdgetabError(f"This table is too wide to be legible at TableMASTER's {SIDE} px. Use FastTab.")
         grids, boxes, probabilities, rows = [], [], list[float](), 0
-        for first, end in pairwise(self._band_rows(crop, fasttab_result)):
+        cuts = self._band_rows(crop, fasttab_result)
+        _log.debug("TableMASTER reads the table in %d band(s) of rows", len(cuts) - 1)
+        for first, end in pairwise(cuts):
             top = round(fasttab_result.ys[first]) + origin[1] if first else 0
             bottom = round(fasttab_result.ys[end]) + origin[1] if end < len(fasttab_result.ys) - 1 else len(pixels)
             with self.acquire() as sessions:

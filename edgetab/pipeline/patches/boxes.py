@@ -1,37 +1,46 @@
 """The detector's rough boxes, fitted to the page's rules and ink so that no edge row or column is lost."""
 
+import logging
+from collections.abc import Iterator
 from itertools import combinations
 
 import cv2
 import numpy as np
 
 from edgetab.core.imaging import runs
+from edgetab.core.rules import thin_rule_mask
 from edgetab.core.types import Array, Pixels
 from edgetab.core.view import ScoredBox
+from edgetab.networks.detector import CELL, Detection
 
-_INK_CONTRAST, _RULE_CONTRAST = 40, 5
+_INK_CONTRAST = 40
 _RULE_PX = 24  # in the detector's pixels; longer than a word
 _LEAST_RULES = 3  # two may be a frame around the page
+_log = logging.getLogger(__name__)
+
+
+def fit_boxes(page: Pixels, detection: Detection) -> Iterator[ScoredBox]:
+    """In the page's pixels."""
+    gain = np.tile(np.divide(page.shape[::-1], detection.size), 2)
+    for rough in complete(detection.ink, detection.boxes):
+        x0, y0, x1, y1 = (gain * rough.box).round().astype(int).tolist()
+        if box := snap(page, ScoredBox(x0, y0, x1, y1), round(2.5 * CELL / detection.scale)):
+            yield box._replace(score=rough.score)
+        else:
+            _log.debug("dropped a detection: it holds no ink")
 
 
 def complete(ink: Pixels, regions: list[ScoredBox]) -> list[ScoredBox]:
     """A table goes on for as long as its rules do, and may have an unruled column at its side."""
     if not regions:
         return regions
-    level, upright = (_rules(side) for side in (ink, np.ascontiguousarray(ink.T)))
+    level, upright = (thin_rule_mask(side) for side in (ink, np.ascontiguousarray(ink.T)))
     grown = []
     for x0, y0, x1, y1, score in regions:
         y0, y1 = _along(upright[max(x0 - 4, 0) : x1 + 4], y0, y1)
         x0, x1 = _along(level[max(y0 - 4, 0) : y1 + 4], x0, x1)
         grown.append(ScoredBox(x0, y0, x1, y1, score))
     return _united([_with_edge_columns(ink, level, region, grown) for region in grown])
-
-
-def _rules(ink: Pixels) -> Array:
-    """Thin strokes along each row of pixels. Their breaks, where other rules cross them, are closed."""
-    ridges = cv2.morphologyEx(ink, cv2.MORPH_TOPHAT, np.ones((3, 1), np.uint8)) > _RULE_CONTRAST
-    strokes = cv2.morphologyEx(ridges.view(np.uint8), cv2.MORPH_OPEN, np.ones((1, 7), np.uint8))
-    return cv2.morphologyEx(strokes, cv2.MORPH_CLOSE, np.ones((1, 3), np.uint8)).view(bool)
 
 
 def _along(rules: Array, start: int, end: int) -> tuple[int, int]:
@@ -118,13 +127,3 @@ def _extent(amounts: Array, start: int, end: int, gap: int) -> tuple[int, int] |
     if last == len(amounts) and end < last:
         last = end + int(amounts[end:].argmin()) if amounts[end:].min() < amounts[-1] else last
     return first, last
-
-
-def in_reading_order(regions: list[ScoredBox]) -> list[ScoredBox]:
-    """Cut into bands from top to bottom, then into columns, and so on."""
-    for low, high in ((1, 3), (0, 2)):
-        ordered = sorted(regions, key=lambda region: region[low])
-        for cut in range(1, len(ordered)):
-            if max(region[high] for region in ordered[:cut]) <= ordered[cut][low]:
-                return in_reading_order(ordered[:cut]) + in_reading_order(ordered[cut:])
-    return sorted(regions, key=lambda region: region.y0)

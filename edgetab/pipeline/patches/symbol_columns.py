@@ -1,18 +1,24 @@
 """A "$" set far from its number can pass for a column of its own. Once the text is read, it can be put back."""
 
+import logging
 from dataclasses import replace
 
 import numpy as np
 
 from edgetab.core.structure import TableStructure
 from edgetab.networks.readers.ctc import Reading
+from edgetab.pipeline.records import CellTexts, Prediction
 
 _BEFORE, _AFTER = frozenset("$€£¥"), frozenset({")", "%", ")%", "%)"})
+_log = logging.getLogger(__name__)
 
 
-def join_symbol_columns(
-    structure: TableStructure, readings: dict[int, Reading]
-) -> tuple[TableStructure, dict[int, Reading]]:
+def join_symbol_columns(prediction: Prediction, texts: CellTexts) -> tuple[Prediction, CellTexts]:
+    structure, readings = _joined(prediction.structure, texts.readings)
+    return replace(prediction, structure=structure), replace(texts, readings=readings)
+
+
+def _joined(structure: TableStructure, readings: dict[int, Reading]) -> tuple[TableStructure, dict[int, Reading]]:
     if not any(reading.text in _BEFORE or reading.text in _AFTER for reading in readings.values()):
         return structure, readings
     for col in reversed(range(len(structure.xs) - 1)):
@@ -23,6 +29,7 @@ def join_symbol_columns(
             continue
         hosts = structure.cell_map()[structure.spans[list(signs), 0], col + side].tolist()
         if all(host in readings and (structure.spans[host, 0] >= structure.header_rows) for host in hosts):
+            _log.debug("column %d holds only signs: joining it to its neighbour", col)
             readings = dict(readings)
             for sign, host in zip(signs.values(), hosts, strict=True):
                 text = readings[host].text

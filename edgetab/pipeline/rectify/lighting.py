@@ -3,7 +3,8 @@
 import cv2
 import numpy as np
 
-from edgetab.core.imaging import grey_levels, scaled
+from edgetab.core.imaging import edge_pixels, grey_levels, scaled
+from edgetab.core.paper import paper_map
 from edgetab.core.types import Pixels
 
 _SIDE = 256
@@ -14,7 +15,7 @@ def even_out(grey: Pixels) -> Pixels:
     """Returns the very same array if the paper is already even, as on a scan or a screenshot."""
     small = scaled(grey, _SIDE / max(grey.shape))
     close = cv2.morphologyEx(small, cv2.MORPH_CLOSE, np.ones((5, 5), np.uint8))
-    paper = cv2.GaussianBlur(cv2.morphologyEx(small, cv2.MORPH_CLOSE, np.ones((21, 21), np.uint8)), (7, 7), 0)
+    paper = paper_map(small)
     dim, bright = grey_levels(paper, [0.03, 0.9])
     # A scan or a screenshot has one white, with flat fills on it. Light in a room is never that even.
     is_printed = bright > 235 and (
@@ -31,7 +32,7 @@ def even_out(grey: Pixels) -> Pixels:
 def _sheet(small: Pixels, bright: int) -> Pixels | None:
     """A mask of the sheet of paper, if something darker lies along most of the picture's edge."""
     level, light = cv2.threshold(small, 0, 255, cv2.THRESH_BINARY + cv2.THRESH_OTSU)
-    rim = np.concatenate([small[0], small[-1], small[:, 0], small[:, -1]])
+    rim = edge_pixels(small)
     if np.mean(rim <= level) < 0.7 or np.median(rim) > bright - 50 or not light.any():
         return None
     outlines = cv2.findContours(light, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]

@@ -1,66 +1,74 @@
-"""Which of the four ways up a level table is. FastTab gives a first impression, and reading a few words settles it."""
+"""Which of the four ways up a level table is. FastTab's logits come first, and reading a few words settles it."""
 
+import logging
 from dataclasses import replace
 
 import cv2
 import numpy as np
 
-from edgetab.core.line_crops import LineCrop
+from edgetab.core.line_crops import LineCrop, crop_line
 from edgetab.core.view import View
 from edgetab.core.warps import quarter_turns
-from edgetab.networks.readers.cascade import ReadLines
-from edgetab.networks.registry import Models
-from edgetab.pipeline.recognize import Prediction, predict
+from edgetab.networks.fasttab.model import FastTab
+from edgetab.networks.readers.cascade import Readers, ReadLines
+from edgetab.pipeline.recognize import predict
+from edgetab.pipeline.records import Prediction
 from edgetab.pipeline.text.ocr import legibility
 
-SUSPECT = -5.0  # a pose logit above this is worth a closer look
-FAINTLY_SUSPECT = -9.0  # a ruled grid of centred text looks much the same upside down
-CLEAR_LOGITS, CLEAR_LEGIBILITY, LEGIBLE = 4.0, 0.15, 0.5
-_LOGITS_PER_LEGIBILITY = 30  # the text has the larger say, since FastTab misjudges scripts that it has never seen
-_LINES, _LINE_EMS = 6, 6
+_CLEAR_LEAD, _LEGIBLE = 0.15, 0.5  # legibilities, from 0 to 1
+_SAMPLE_LINES, _SAMPLE_WIDTH_EMS, _HALF_LINE_EMS = 6, 6, 0.55
+_log = logging.getLogger(__name__)
 
 
 def orient(
-    tools: Models, view: View, prediction: Prediction | None, head_start: float
+    fasttab: FastTab, readers: Readers, view: View, prediction: Prediction | None, prior_logits: float
 ) -> tuple[Prediction | None, int]:
-    """The best way up, and its quarter turns. Most pictures come upright, so that way has a head start, in logits."""
+    """The best way up, and its quarter turns. `prediction` is for `view` as it is, which `prior_logits` favour."""
     count = 0
-    if prediction is None or prediction.structure.orientation.sideways >= SUSPECT:
-        turned = predict(tools.fasttab(), quarter_turns(view, 1))
-        if turned and (prediction is None or _is_more_level(tools, turned, prediction, head_start)):
-            prediction, count, head_start = turned, 1, 0
-    if prediction and _is_upside_down(tools, prediction, head_start):
-        return predict(tools.fasttab(), quarter_turns(view, count + 2)), count + 2
+    if prediction is None or prediction.structure.orientation.sideways >= fasttab.thresholds.suspect_logit:
+        turned = predict(fasttab, quarter_turns(view, 1))
+        if turned and (prediction is None or _level_lead(turned, prediction, readers) > prior_logits):
+            prediction, count, prior_logits = turned, 1, 0
+    if prediction and _is_upside_down(prediction, readers, prior_logits):
+        count += 2
+        prediction = predict(fasttab, quarter_turns(view, count))
+    if count:
+        _log.debug("rotated by %d degrees, to set the text upright", 90 * count)
     return prediction, count
 
 
-def _is_more_level(tools: Models, turned: Prediction, prediction: Prediction, head_start: float) -> bool:
-    lead = _sidewaysness(prediction) - _sidewaysness(turned)
-    if abs(lead) < CLEAR_LOGITS:
-        reads = [max(_legibilities(_sample_lines(way), tools.read_lines)) for way in (turned, prediction)]
-        lead += _LOGITS_PER_LEGIBILITY * (reads[0] - reads[1])
-    return lead > head_start
+def _level_lead(turned: Prediction, unturned: Prediction, readers: Readers) -> float:
+    """In logits: how much more level the turned picture looks."""
+    thresholds, lead = turned.thresholds, _sideways_logit(unturned) - _sideways_logit(turned)
+    if abs(lead) < thresholds.clear_lead_logits:
+        reads = [max(_legibilities(_sample_lines(way), readers.best)) for way in (turned, unturned)]
+        lead += thresholds.logits_per_legibility * (reads[0] - reads[1])
+    return lead
 
 
-def _sidewaysness(prediction: Prediction) -> float:
-    return prediction.structure.orientation.sideways + 3 * (1 - prediction.structure.mean_confidence)
+def _sideways_logit(prediction: Prediction) -> float:
+    structure = prediction.structure
+    return structure.orientation.sideways + prediction.thresholds.logits_per_confidence * (
+        1 - structure.mean_confidence
+    )
 
 
-def _is_upside_down(tools: Models, prediction: Prediction, head_start: float) -> bool:
-    """The slow reader is asked only if FastTab has real doubts and the quick one cannot tell."""
-    if (logit := prediction.structure.orientation.upside_down) < FAINTLY_SUSPECT:
+def _is_upside_down(prediction: Prediction, readers: Readers, prior_logits: float) -> bool:
+    """The slow reader is asked only if FastTab's logit is high and the quick one cannot tell."""
+    thresholds, logit = prediction.thresholds, prediction.structure.orientation.upside_down
+    if logit < thresholds.faintly_suspect_logit:
         return False
     lines, lead = _sample_lines(prediction), 0.0
-    trials: list[tuple[ReadLines, list[LineCrop]]] = [(tools.read_quickly, lines)]
-    if logit >= SUSPECT:
-        trials.append((tools.read_thoroughly, lines[::2]))
-    for read, sample in trials:
-        if logit < SUSPECT / 2 and legibility(read(sample[: len(sample) // 2])) > LEGIBLE:
+    checks = [(readers.quick, lines)]
+    if logit >= thresholds.suspect_logit:
+        checks.append((readers.thorough, lines[::2]))
+    for read, sample in checks:
+        if logit < thresholds.suspect_logit / 2 and legibility(read(sample[: len(sample) // 2])) > _LEGIBLE:
             return False
         upright, inverted = _legibilities(sample, read)
-        if abs(lead := inverted - upright) > CLEAR_LEGIBILITY:
+        if abs(lead := inverted - upright) > _CLEAR_LEAD:
             return lead > 0
-    return logit + _LOGITS_PER_LEGIBILITY * lead > head_start
+    return logit + thresholds.logits_per_legibility * lead > prior_logits
 
 
 def _legibilities(lines: list[LineCrop], read: ReadLines) -> tuple[float, float]:
@@ -70,15 +78,15 @@ def _legibilities(lines: list[LineCrop], read: ReadLines) -> tuple[float, float]
 
 
 def _sample_lines(prediction: Prediction) -> list[LineCrop]:
-    """The starts of some of the longer lines of text, cut straight along FastTab's marks."""
+    """The starts of some of the longer lines of text, cut straight along the line mask."""
     mask, em = prediction.structure.line_mask, prediction.crop.font_px
-    marks = cv2.connectedComponentsWithStats(mask.pixels(), connectivity=4)[2][1:]
-    longer = marks[np.argsort(-marks[:, 2], kind="stable")[: 3 * _LINES]]
+    found = cv2.connectedComponentsWithStats(mask.pixels(), connectivity=4)[2][1:]
+    longer = found[np.argsort(-found[:, 2], kind="stable")[: 3 * _SAMPLE_LINES]]
     lines = []
-    for x, y, width, height, _ in longer[:: max(len(longer) // _LINES, 1)][:_LINES].tolist():
+    for x, y, width, height, _ in longer[:: max(len(longer) // _SAMPLE_LINES, 1)][:_SAMPLE_LINES].tolist():
         left, middle = mask.to_crop(np.array([x - 1, y + height / 2]))
-        right = min(mask.to_crop(np.array([x + width + 1, y]))[0], left + _LINE_EMS * em)
-        x0, y0, x1, y1 = (max(round(edge), 0) for edge in (left, middle - 0.55 * em, right, middle + 0.55 * em))
-        if (pixels := prediction.crop.grey[y0:y1, x0:x1]).size:
-            lines.append(LineCrop(cv2.absdiff(pixels, np.full_like(pixels, np.median(pixels))), em, (x0, y0, x1, y1)))
+        right = min(mask.to_crop(np.array([x + width + 1, y]))[0], left + _SAMPLE_WIDTH_EMS * em)
+        box = left, middle - _HALF_LINE_EMS * em, right, middle + _HALF_LINE_EMS * em
+        if line := crop_line(prediction.crop, [max(round(edge), 0) for edge in box]):
+            lines.append(line)
     return lines

@@ -1,1 +1,1 @@
-"""Cell text: cut from the picture and read, or matched from words that the caller brings."""
+"""The read stage: cell text from the caller's words, a text layer or OCR. Start with `sources.py`."""

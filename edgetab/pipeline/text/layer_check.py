@@ -1,12 +1,15 @@
 """Tells a valid text layer from one whose codes are not the letters shown, as a font with no Unicode map gives."""
 
+import logging
 import re
+from collections.abc import Iterator
 from difflib import SequenceMatcher
 
 import numpy as np
 
 from edgetab.core.crop import Crop
-from edgetab.core.line_crops import LineCrop
+from edgetab.core.line_crops import LineCrop, crop_line
+from edgetab.core.paper import DARKEST_PAPER
 from edgetab.core.structure import TableStructure
 from edgetab.core.symbols import UNKNOWN
 from edgetab.core.view import bounds
@@ -14,7 +17,12 @@ from edgetab.core.words import Words
 from edgetab.networks.readers.cascade import ReadLines
 
 _MEANINGLESS = re.compile("[\x00-\x1f\x7f-\x9f\ue000-\uf8ff\ufffd]")
-_SPOT_CHECKS = 6
+_SPOT_CHECKS, _LEAST_CHECKS = 6, 3  # words
+_MOST_GARBLED_SHARE = 0.3
+_LEAST_CONFIDENCE = 0.5  # of a reading that is to be compared
+_LEAST_SIMILARITY = 0.6  # from 0 to 1
+_TALLEST_WORD_EMS = 2
+_log = logging.getLogger(__name__)
 
 
 def is_meaningless(text: str) -> bool:
@@ -35,20 +43,30 @@ def cells_left_out(words: Words, structure: TableStructure) -> set[int]:
 
 def is_valid(words: Words, crop: Crop, read: ReadLines) -> bool:
     """Reads a few of the words from the picture. `words` are in the crop's pixels."""
-    if not words.texts or sum(map(is_meaningless, words.texts)) > 0.3 * len(words.texts):
+    garbled = sum(map(is_meaningless, words.texts))
+    if not words.texts or garbled > _MOST_GARBLED_SHARE * len(words.texts):
+        _log.debug("the text layer has %d words in this table, %d of them garbled", len(words.texts), garbled)
         return False
+    samples = dict(_sample_words(words, crop))
+    agreements = [
+        SequenceMatcher(None, words.texts[n], reading.text).ratio()
+        for n, reading in zip(samples, read(list(samples.values())), strict=True)
+        if reading.confidence > _LEAST_CONFIDENCE or reading.text.count(UNKNOWN) > len(reading.text) / 2
+    ]
+    if len(agreements) < _LEAST_CHECKS or max(agreements) > _LEAST_SIMILARITY:
+        return True
+    _log.debug("none of %d words in the text layer matches the picture", len(agreements))
+    return False
+
+
+def _sample_words(words: Words, crop: Crop) -> Iterator[tuple[int, LineCrop]]:
+    """Level Latin words on light paper, with their indices."""
     boxes = (bounds(words.quads) + np.array([-1, -1, 2, 2])).astype(int).clip(0)
     latin = [n for n, text in enumerate(words.texts) if len(text) > 2 and max(text) < "\u0250"]
-    chosen, lines = [], []
     for n in latin[:: len(latin) // _SPOT_CHECKS + 1]:
-        x0, y0, x1, y1 = boxes[n].tolist()
-        pixels = crop.grey[y0:y1, x0:x1]
-        if pixels.size and len(pixels) < min(2 * crop.font_px, pixels.shape[1]) and np.median(pixels) > 140:
-            chosen.append(words.texts[n])
-            lines.append(LineCrop(pixels.max() - pixels, crop.font_px, (x0, y0, x1, y1)))
-    agreements = [
-        SequenceMatcher(None, text, reading.text).ratio()
-        for text, reading in zip(chosen, read(lines), strict=True)
-        if reading.confidence > 0.5 or reading.text.count(UNKNOWN) > len(reading.text) / 2
-    ]
-    return len(agreements) < 3 or max(agreements) > 0.6
+        x0, y0, x1, y1 = box = boxes[n].tolist()
+        # So tight a box may be mostly ink, so its lightest pixel is the paper.
+        line = crop_line(crop, box, paper=np.max)
+        is_level = line and len(line.ink) < min(_TALLEST_WORD_EMS * crop.font_px, line.ink.shape[1])
+        if line and is_level and np.median(crop.grey[y0:y1, x0:x1]) > DARKEST_PAPER:
+            yield n, line

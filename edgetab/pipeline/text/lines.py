@@ -12,6 +12,7 @@ from edgetab.core.imaging import runs, scaled
 from edgetab.core.line_crops import LineCrop
 from edgetab.core.structure import TableStructure
 from edgetab.core.types import Array, Box, Pixels
+from edgetab.pipeline.patches.scrubbing import rule_stubs, without_dust
 from edgetab.pipeline.text.ink import Ink, find_ink
 
 LARGEST_EM = 30  # larger print is scaled down first, since no reader gains from it
@@ -83,8 +84,7 @@ def _patches(
     is_masked = np.zeros(len(boxes), bool)
     is_masked[labels[cv2.dilate(line_mask, np.ones((1, int(em) | 1), np.uint8)) > 0]] = True
     off_edge = np.minimum(np.abs(centres[:, 0] - xs[cols]), np.abs(centres[:, 0] - xs[cols + 1]))
-    is_at_edge = (off_edge < 0.3 * em + 1) & (~is_masked | (sizes[:, 1] > 1.1 * em))
-    is_rule = (sizes[:, 0] <= 0.2 * em + 1) & (is_at_edge | (sizes[:, 1] > 1.5 * em))
+    is_rule = rule_stubs(sizes, off_edge, is_masked, em)
     cell_indices[is_rule | (sizes[:, 0] == 0)] = -1
     low, high = np.full((n_cells + 3, 2), max(labels.shape)), np.zeros((n_cells + 3, 2), int)
     np.minimum.at(low, cell_indices, boxes[:, :2])
@@ -126,7 +126,7 @@ def _may_be_turned(inked: Array, em: float) -> bool:
 def _cut_lines(patch: _Patch, em: float, scale: float) -> list[LineCrop]:
     lines = []
     for top, bottom in _bands(patch, em):
-        if not (words := _without_dust(patch.inked[top:bottom], patch.line_mask[top:bottom], em)):
+        if not (words := without_dust(patch.inked[top:bottom], patch.line_mask[top:bottom], em)):
             continue
         left, right = words[0][0], words[-1][1]
         first, last = np.flatnonzero(patch.inked[top:bottom, left:right].any(1))[[0, -1]].tolist()
@@ -182,23 +182,3 @@ def _split(profile: Array, masked: Array, top: int, bottom: int, centres: Array,
             return [part for half in halves for part in _split(profile, masked, *half, centres, em)]
     cuts = [a + int(profile[a:b].argmin()) for a, b in pairwise(inside) if b - a > 0.7 * em]
     return [list(pair) for pair in pairwise([top, *cuts, bottom]) if pair[0] < pair[1]]
-
-
-def _without_dust(inked: Array, line_mask: Pixels, em: float) -> list[list[int]]:
-    """A line's runs of ink along x, less the lone specks and bits of rule that the mask does not call text."""
-    pieces = runs(inked.any(0)).tolist()
-    groups: list[list[int]] = []
-    for start, end in pieces:
-        if groups and start - groups[-1][1] < 0.7 * em:
-            groups[-1][1] = end
-        else:
-            groups.append([start, end])
-
-    def is_dust(start: int, end: int) -> bool:
-        height = np.count_nonzero(inked[:, start:end].any(1))
-        if height > 0.22 * em + 1:
-            return False
-        is_dash = max(0.22 * em, 1.5 * height) <= end - start <= 1.25 * em
-        return end - start > 2.2 * em or not (is_dash or line_mask[:, start:end].any())
-
-    return [group for group in groups if not is_dust(*group)]

@@ -1,54 +1,56 @@
-"""Reads a table's cells. QuickRead takes every line, and PP-OCR those that QuickRead is unsure of."""
+"""Reads a table's cells from the picture."""
 
+import logging
 import re
-from dataclasses import dataclass
 from itertools import islice
 
-from edgetab.core.crop import Crop
+import numpy as np
+
+from edgetab.core.leaders import strip_trailing_leader
 from edgetab.core.line_crops import LineCrop
-from edgetab.core.structure import TableStructure
+from edgetab.core.results import Word
+from edgetab.core.view import corners
+from edgetab.core.words import Words
 from edgetab.networks.readers.cascade import ReadLines
 from edgetab.networks.readers.ctc import Reading
+from edgetab.pipeline.records import CellTexts, Prediction
 from edgetab.pipeline.text.joining import join_lines
-from edgetab.pipeline.text.lines import OUTSIDE, cut_cell_lines
-from edgetab.table import Word
+from edgetab.pipeline.text.lines import OUTSIDE, CellLines, cut_cell_lines
 
+_TURNED_GAIN = 1.5  # times the upright score, since a turned reading can pass for a short word
 _MINUS = re.compile(r"(?<![\w%)\]])[–−](?=[$€£]?\.?\d)|^[–−] (?=\.?\d)")
-_LEADER = re.compile(r"(?<=\S) ?(?:[.·…] ?){4,}$")
+_log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
-class CellTexts:
-    readings: dict[int, Reading]  # by cell index; a cell without text is absent
-    outside: list[Word]  # in the crop's pixels
-
-
-def read_cells(crop: Crop, structure: TableStructure, read: ReadLines, only: set[int] | None = None) -> CellTexts:
-    cell_lines = cut_cell_lines(crop, structure, only)
-    upright = _read_each([cell.candidates[0] for cell in cell_lines], read)
-    uncertain = [n for n, cell in enumerate(cell_lines) if len(cell.candidates) > 1 and _is_uncertain(upright[n])]
-    turned = iter(_read_each([lines for n in uncertain for lines in cell_lines[n].candidates[1:]], read))
-    for n in uncertain:
-        # The upright reading has a head start, since a turned one can pass for a short word.
-        if _score(best := max(islice(turned, len(cell_lines[n].candidates) - 1), key=_score)) > 1.5 * _score(
-            upright[n]
-        ):
-            upright[n] = best
-    texts = CellTexts({}, [])
-    for cell, readings in zip(cell_lines, upright, strict=True):
-        lines = [_LEADER.sub("", _MINUS.sub("-", reading.text)) for reading in readings]
+def read_cells(prediction: Prediction, read: ReadLines, only: set[int] | None = None) -> CellTexts:
+    """Every cell and what lies outside the grid, or `only` some cells."""
+    cells = cut_cell_lines(prediction.crop, prediction.structure, only)
+    by_cell, outside = {}, list[Word]()
+    for cell, readings in zip(cells, _read_best_way_up(cells, read), strict=True):
+        texts = [strip_trailing_leader(_MINUS.sub("-", reading.text)) for reading in readings]
         if cell.cell == OUTSIDE:
-            texts.outside.extend(
-                Word(line.box, text) for line, text in zip(cell.candidates[0], lines, strict=True) if text
-            )
+            outside += (Word(line.box, text) for line, text in zip(cell.candidates[0], texts, strict=True) if text)
         else:
-            texts.readings[cell.cell] = Reading(join_lines(lines), min(reading.confidence for reading in readings))
-    return texts
+            by_cell[cell.cell] = Reading(join_lines(texts), min(reading.confidence for reading in readings))
+    quads = prediction.view.to_caller(corners(np.reshape([word.bbox for word in outside], (-1, 4))))
+    return CellTexts(by_cell, Words(quads, [word.text for word in outside]).with_boxes())
 
 
 def legibility(readings: list[Reading]) -> float:
     """From 0 to 1: how confidently some lines read."""
     return _score(readings) / (sum(len(reading.text) for reading in readings) + 4)
+
+
+def _read_best_way_up(cells: list[CellLines], read: ReadLines) -> list[list[Reading]]:
+    readings = _read_each([cell.candidates[0] for cell in cells], read)
+    uncertain = [n for n, cell in enumerate(cells) if len(cell.candidates) > 1 and _is_uncertain(readings[n])]
+    turned = iter(_read_each([lines for n in uncertain for lines in cells[n].candidates[1:]], read))
+    for n in uncertain:
+        best = max(islice(turned, len(cells[n].candidates) - 1), key=_score)
+        if _score(best) > _TURNED_GAIN * _score(readings[n]):
+            _log.debug("cell %d reads better turned on its side", cells[n].cell)
+            readings[n] = best
+    return readings
 
 
 def _read_each(cell_lines: list[list[LineCrop]], read: ReadLines) -> list[list[Reading]]:

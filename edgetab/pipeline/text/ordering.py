@@ -4,10 +4,10 @@ import re
 from itertools import groupby
 from statistics import mode
 
+from edgetab.core.results import Word
 from edgetab.core.symbols import RIGHT_TO_LEFT
 from edgetab.core.types import Box
 from edgetab.pipeline.text.joining import join_lines, join_words
-from edgetab.table import Word
 
 _LATIN = re.compile("[A-Za-z]")
 

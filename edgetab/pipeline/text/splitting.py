@@ -9,10 +9,10 @@ import numpy as np
 
 from edgetab.core.crop import Crop
 from edgetab.core.imaging import runs
+from edgetab.core.results import Word
 from edgetab.core.structure import TableStructure
 from edgetab.core.symbols import RIGHT_TO_LEFT
 from edgetab.core.types import Array
-from edgetab.table import Word
 
 
 def split_all(boxes: Array, texts: list[str], crop: Crop, structure: TableStructure) -> Iterator[list[Word]]:

@@ -29,7 +29,7 @@ def quantise(model: ModelFile, examples: Sequence[Example], allowed_loss: float 
         for graph, feeds in record_feeds(model, _spread(examples), graphs).items()
     }
     result = replace(model, precision="int8", graphs=model.graphs | quantised)
-    loss = points_lost(model.family, answers(model, examples), answers(result, examples), examples)
+    loss = points_lost(model, answers(model, examples), answers(result, examples), examples)
     if loss > (limit := usual_loss if allowed_loss is None else allowed_loss):
         raise EdgetabError(
             f"INT8 costs {loss:.2f} points on these {len(examples)} pictures, over the limit of {limit}. No file was "

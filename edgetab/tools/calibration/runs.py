@@ -6,19 +6,19 @@ from pathlib import Path
 
 import numpy as np
 
-from edgetab.core.imaging import to_grey
+from edgetab.core.results import Cell
 from edgetab.core.types import Pixels
-from edgetab.core.view import View
 from edgetab.errors import EdgetabError
 from edgetab.io.images import SUFFIXES, load_image
-from edgetab.networks.readers.cascade import SURE
+from edgetab.io.page import Page
 from edgetab.networks.registry import Models
-from edgetab.pipeline.assemble import build_table, ocr_texts, with_layout_of
-from edgetab.pipeline.recognize import predict
+from edgetab.networks.thresholds import QuickReadThresholds
+from edgetab.pipeline.detect import find_boxes
+from edgetab.pipeline.flow import Options, read_document
 from edgetab.runtime import choose_backend
 from edgetab.runtime.modelfile import ModelFile
 from edgetab.runtime.protocol import Backend
-from edgetab.table import Cell, Table
+from edgetab.table import Table
 from edgetab.tools.calibration.recording import Feeds, Recorder
 from edgetab.tools.labels import Label, has_labels, read_labels, table_spans
 from edgetab.tools.metrics.scoring import box_overlaps, s_teds
@@ -47,8 +47,9 @@ def read_examples(sources: Iterable[Path], count: int) -> list[Example]:
 
 
 def answers(model: ModelFile, examples: Sequence[Example], backend: Backend | None = None) -> list[Table]:
-    tools = Models(backend or choose_backend(model.runtime), [model])
-    return [_answer(tools, model.family, example.pixels) for example in examples]
+    models = Models(backend or choose_backend(model.runtime), [model])
+    models.load(model.family)
+    return [_answer(models, model.family, example.pixels) for example in examples]
 
 
 def record_feeds(model: ModelFile, examples: Sequence[Example], graphs: Iterable[str]) -> dict[str, Feeds]:
@@ -59,18 +60,21 @@ def record_feeds(model: ModelFile, examples: Sequence[Example], graphs: Iterable
     return recorder.feeds
 
 
-def points_lost(family: str, before: Sequence[Table], after: Sequence[Table], examples: Sequence[Example]) -> float:
+def points_lost(
+    model: ModelFile, before: Sequence[Table], after: Sequence[Table], examples: Sequence[Example]
+) -> float:
     """In S-TEDS points; for a reader, in per cent of cells; for a detector, in per cent of tables.
 
-    Without a label, the first model's answer counts as right in the measure that it was sure of it.
+    Without a label, the first model's answer counts as right in the measure of its confidence.
     """
-    losses = []
+    family, losses = model.family, []
     for old, new, example in zip(before, after, examples, strict=True):
         if family == "detector":
             overlaps = box_overlaps(*(np.reshape([c.bbox for c in table.cells], (-1, 4)) for table in (old, new)))
             losses += (overlaps.max(1, initial=0) < 0.8).tolist()
-        elif family == "quickread":  # what it doubts goes to the second reader, so only a sure change counts
-            losses += [a.text != b.text and b.confidence >= SURE for a, b in zip(old.cells, new.cells, strict=True)]
+        elif family == "quickread":  # a line of low confidence goes to the second reader, so it does not count
+            accepted, pairs = QuickReadThresholds.of(model).accepted_confidence, zip(old.cells, new.cells, strict=False)
+            losses += [a.text != b.text and b.confidence >= accepted for a, b in pairs]
         elif example.label is not None:
             losses.append(s_teds(old, example.label) - s_teds(new, example.label))
         else:
@@ -78,16 +82,16 @@ def points_lost(family: str, before: Sequence[Table], after: Sequence[Table], ex
     return 100 * float(np.mean(losses or [0]))
 
 
-def _answer(tools: Models, family: str, pixels: Pixels) -> Table:
+def _answer(models: Models, family: str, pixels: Pixels) -> Table:
     """A detector's answer has a cell for each table that it found."""
-    grey = to_grey(pixels)
+    page = Page(1, pixels)
     if family == "detector":
-        return Table(cells=[Cell(0, 0, 1, 1, region.box) for region in tools.detector().find_tables(grey)])
-    if (prediction := predict(tools.fasttab(), View.of(grey))) is None:
-        return Table()
-    if family == "tablemaster":
-        try:
-            prediction = with_layout_of(tools.tablemaster(), prediction, pixels, whole=True)
-        except EdgetabError:  # too wide or too long, which scores as no table
-            return Table()
-    return build_table(prediction, ocr_texts(prediction, tools.read_quickly) if family == "quickread" else None)
+        return Table(cells=[Cell(0, 0, 1, 1, box.box) for box in find_boxes(page.view.pixels, models.detector)])
+    try:
+        return next(
+            read_document([page], models, Options(text=family == "quickread", is_one_table=True), None), Table()
+        )
+    except EdgetabError:
+        if family != "tablemaster":
+            raise
+        return Table()  # too wide or too long, which scores as no table

@@ -6,9 +6,13 @@ import pytest
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 import edgetab
+from edgetab.core.view import View
 from edgetab.networks.readers.cascade import cascade
 from edgetab.networks.readers.ctc import Reading
+from edgetab.pipeline.recognize import predict
 from edgetab.pipeline.text.joining import join_lines
+from edgetab.pipeline.text.ocr import read_cells
+from edgetab.recognizer import models_of
 from tests.helpers import ROWS, Sheet
 from training.fonts import first_with, font
 
@@ -114,16 +118,16 @@ def test_vertical_header_text(recognizer, angle):
     assert recognizer.run(picture).to_rows() == ROWS
 
 
-def test_ink_that_the_mask_misses_is_still_read(sample):
-    from edgetab.core.view import View
-    from edgetab.pipeline.assemble import build_table, ocr_texts
-    from edgetab.pipeline.recognize import predict
+def test_ink_that_the_mask_misses_is_still_read(recognizer, sample):
+    models = models_of(recognizer)
+    prediction = predict(models.fasttab, View.of(sample))
 
-    tools = edgetab.Recognizer(threads=1).tools
-    prediction = predict(tools.fasttab(), View.of(sample))
-    whole = build_table(prediction, ocr_texts(prediction, tools.read_lines)).to_rows()
+    def texts():
+        return [reading.text for reading in read_cells(prediction, models.readers.best).readings.values()]
+
+    assert "Label printers" in (whole := texts())
     prediction.structure.line_mask.patches[:] = False
-    assert build_table(prediction, ocr_texts(prediction, tools.read_lines)).to_rows() == whole
+    assert texts() == whole
 
 
 def test_a_named_recogniser_reads_every_line(tmp_path):
@@ -146,8 +150,8 @@ def test_a_named_recogniser_reads_every_line(tmp_path):
     ],
 )
 def test_the_two_readers_are_reconciled(quick, thorough, text):
-    read = cascade(lambda lines: [Reading(*quick)], lambda lines: [Reading(*thorough)])
-    assert read([None])[0].text == text
+    (reading,) = cascade([None], lambda lines: [Reading(*quick)], lambda lines: [Reading(*thorough)], 0.85)
+    assert reading.text == text
 
 
 def test_joining():

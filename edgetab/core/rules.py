@@ -1,0 +1,70 @@
+"""Finds ruling lines. In `ink` and `strength`, 0 is paper."""
+
+import cv2
+import numpy as np
+
+from edgetab.core.imaging import kernel, runs
+from edgetab.core.types import Array, Pixels
+
+RULE_CONTRAST = 30  # grey levels, over what lies two pixels to each side
+_FAINT_RULE_CONTRAST = 5  # grey levels; a shrunken page's rules are pale
+_LEAST_STROKE_PX, _CROSSING_PX = 7, 3
+_FILL_SHARE = 0.45  # of the pixels beside a line: if more have its tone, it is part of a fill
+_EVEN_SHARE = 0.55  # of a stroke's mean strength, which its weakest pixel must reach
+_WAVER_GAIN = 1.33  # a scanned rule wavers in strength, so it counts as a third more than its steady part
+_FRAME_LENGTH_EMS, _FRAME_DEPTH_EMS, _FRAME_STROKE_EMS = 2.5, 2, 0.22
+_FRAME_INK_SHARE = 0.4  # of its box
+_UPRIGHT_RULE_SHARE = 0.6  # of the picture's height
+
+
+def full_length_rules(ink: Pixels) -> Array:
+    """The y of each thin rule that runs the picture's whole width."""
+    faintest = ink.min(1).astype(np.int16)
+    is_rule = faintest[2:-2] - np.maximum(faintest[:-4], faintest[4:]) > RULE_CONTRAST
+    if (found := is_rule.nonzero()[0]).size:
+        # Between two lines of light text, a dark fill is just as thin. But the pixels beside it mostly have its tone.
+        is_alike = np.abs(ink[[found, found + 4]] - ink[found + 2].astype(np.int16)) < RULE_CONTRAST // 2
+        is_rule[found] = is_alike.mean(2).min(0) < _FILL_SHARE
+    return np.asarray(runs(is_rule).mean(1) + 2)
+
+
+def blank_form_rules(grey: Pixels) -> Array:
+    """The y of each rule, however thick, in a picture that has no text."""
+    darkness = 255 - grey.mean(1)
+    return np.asarray(runs(darkness > (darkness.max() + np.median(darkness)) / 2).mean(1))
+
+
+def upright_rule_columns(edges: Pixels) -> Array:
+    """Which columns of a mask of vertical edges, 0 or 255, belong to a rule."""
+    totals = cv2.reduce(edges, 0, cv2.REDUCE_SUM, dtype=cv2.CV_32S)[0]
+    return np.asarray(totals > 255 * _UPRIGHT_RULE_SHARE * len(edges))
+
+
+def thin_rule_mask(ink: Pixels) -> Array:
+    """Thin level strokes on a shrunken page. Their breaks, where other rules cross them, are closed."""
+    ridges = cv2.morphologyEx(ink, cv2.MORPH_TOPHAT, kernel(1, 3)) > _FAINT_RULE_CONTRAST
+    strokes = cv2.morphologyEx(ridges.view(np.uint8), cv2.MORPH_OPEN, kernel(_LEAST_STROKE_PX, 1))
+    return cv2.morphologyEx(strokes, cv2.MORPH_CLOSE, kernel(_CROSSING_PX, 1)).view(bool)
+
+
+def rule_strength(strength: Pixels, width: float, height: float) -> Pixels:
+    """The ink of strokes at least this large. Unlike the darkest row of a word, a rule is as dark as its average."""
+    shape = kernel(width, height)
+    stroke = cv2.morphologyEx(strength, cv2.MORPH_OPEN, shape, borderType=cv2.BORDER_CONSTANT, borderValue=0)
+    is_even = cv2.compare(
+        stroke, cv2.convertScaleAbs(cv2.blur(strength, shape.shape[::-1]), alpha=_EVEN_SHARE), cv2.CMP_GT
+    )
+    return cv2.convertScaleAbs(stroke & is_even, alpha=_WAVER_GAIN)
+
+
+def frame_mask(inked: Array, em: float) -> Pixels:
+    """Rules that slant or waver, as scanned ones do: large, hollow shapes."""
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(inked.view(np.uint8), connectivity=8)
+    length, thickness, area = stats[:, 2:4].max(1), stats[:, 2:4].min(1), stats[:, 4]
+    is_frame = (length > _FRAME_LENGTH_EMS * em) & np.where(
+        thickness > _FRAME_DEPTH_EMS * em,
+        area < _FRAME_INK_SHARE * length * thickness,
+        area < _FRAME_STROKE_EMS * em * length,
+    )
+    is_frame[0] = False
+    return cv2.dilate((is_frame * np.uint8(255)).take(labels), kernel(3, 3))

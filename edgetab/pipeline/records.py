@@ -1,0 +1,47 @@
+"""What the stages hand to each other."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from edgetab.core.crop import Crop
+from edgetab.core.results import Word
+from edgetab.core.structure import TableStructure
+from edgetab.core.view import View, bounds, corners
+from edgetab.networks.readers.ctc import Reading
+from edgetab.networks.thresholds import FastTabThresholds
+
+
+@dataclass(frozen=True, eq=False)
+class Region:
+    """A part of a page that may hold one table."""
+
+    view: View
+    is_certain: bool = True  # false if the detector's score leaves room for a chart or a drawing
+    is_given: bool = False  # the caller says that the whole picture is one table
+    quarter_turns: int | None = None  # that would set it upright, if a text layer tells
+
+    def __str__(self) -> str:
+        height, width = self.view.pixels.shape
+        (box,) = bounds(self.view.to_caller(corners(np.array([[0, 0, width, height]]))))
+        return "the region ({:.0f}, {:.0f}, {:.0f}, {:.0f})".format(*box)
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """A table's structure, with the crop that it lies on."""
+
+    view: View  # of the crop's pixels
+    crop: Crop
+    structure: TableStructure
+    thresholds: FastTabThresholds  # for its logits and confidences
+
+
+@dataclass(frozen=True)
+class CellTexts:
+    readings: dict[int, Reading] = field(default_factory=dict)  # by cell index; a cell without text is absent
+    outside: list[Word] = field(default_factory=list)  # in the caller's coordinates
+
+
+type Rectify = Callable[[Region], Prediction | None]
