@@ -100,8 +100,8 @@ def export(network: TableMaster, checkpoint: Path) -> ModelFile:
         graphs[name] = trace(module, example, [*outputs, *states], dims)
     settings = {"tokens": list(config.tokens), "canvas": "trimmed" if is_narrow else "square"}
     model = ModelFile("tablemaster", "onnx", "fp32", settings, provenance(checkpoint), graphs, _shapes(network))
-    for name, (module, (_, trial), outputs) in parts.items():
-        check(model, name, module, outputs, [trial])
+    for name, (module, (_, inputs_to_check), outputs) in parts.items():
+        check(model, name, module, outputs, [inputs_to_check])
     return model
 
 

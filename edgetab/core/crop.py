@@ -8,6 +8,8 @@ from edgetab.core.font_size import measure_font_px
 from edgetab.core.paper import LEAST_CONTRAST, dark_on_light, margin_level
 from edgetab.core.types import Array, Pixels
 
+_LEAST_EXTENT_PX = 3  # anything smaller is a speck
+
 
 @dataclass(frozen=True)
 class Crop:
@@ -20,7 +22,7 @@ def crop_to_ink(grey: Pixels) -> Crop | None:
     """None if the picture is blank."""
     paper = margin_level(grey)
     rows, cols = (_inked(grey, paper, axis) for axis in (1, 0))
-    if not len(rows) or rows[-1] - rows[0] < 3 or cols[-1] - cols[0] < 3:
+    if not len(rows) or rows[-1] - rows[0] < _LEAST_EXTENT_PX or cols[-1] - cols[0] < _LEAST_EXTENT_PX:
         return None
     if (inked := dark_on_light(grey[rows[0] : rows[-1] + 1, cols[0] : cols[-1] + 1])) is None:
         return None

@@ -12,31 +12,42 @@ DEFAULT_FONT_PX = 10.0
 _WINDOW_PX = 48
 _LEGIBLE_GLYPH_PX = 24  # taller than this, a window holds too few glyphs to show a line's height
 _MEASURED_PIXELS = 1_200_000
+_LEAST_LEVEL_PX = 16  # the shorter side of the smallest copy
+_HALVED_RATIO = 0.7  # glyphs that shrink less than this on halving were not glyphs
+_LEAST_LEGIBLE_PX = 8
+_LEAST_RATIO, _MOST_RATIO = 0.8, 1.25  # of two measurements that agree
+_ANTIALIAS_PX, _CAPITAL_EMS = 0.5, 0.715  # fitted on rendered tables
+_ROW_EMS, _LEAST_FONT_PX = 1.7, 5.0
+_STROKE_SHARE = 0.3  # of a strong stroke's contrast
+_STRIP_ASPECT = 8  # width over height
+_LEAST_GLYPH_PX = 4
+_LOW_PERCENTILE, _HIGH_PERCENTILE = 30, 65  # the heights between these are averaged
 
 
 def measure_font_px(grey: Pixels) -> float:
     """Measure on a small copy first, and go finer only until two sizes agree."""
     levels = [grey]
-    while levels[-1].size > _MEASURED_PIXELS and min(levels[-1].shape) > 16:
+    while levels[-1].size > _MEASURED_PIXELS and min(levels[-1].shape) > _LEAST_LEVEL_PX:
         levels.append(halve(levels[-1]))
     level = len(levels) - 1
     height = _glyph_px(levels[level])
-    while height > _LEGIBLE_GLYPH_PX and 0 < (coarser := _glyph_px(smaller := halve(levels[-1]))) < 0.7 * height:
+    while (
+        height > _LEGIBLE_GLYPH_PX and 0 < (coarser := _glyph_px(smaller := halve(levels[-1]))) < _HALVED_RATIO * height
+    ):
         levels.append(smaller)
         level, height = level + 1, coarser
-    while level and not 8 <= height <= _LEGIBLE_GLYPH_PX:
+    while level and not _LEAST_LEGIBLE_PX <= height <= _LEGIBLE_GLYPH_PX:
         finer = _glyph_px(levels[level - 1])
-        if height and 0.8 < finer / (2 * height) < 1.25:
+        if height and _LEAST_RATIO < finer / (2 * height) < _MOST_RATIO:
             break
         level, height = level - 1, finer
-    # Fitted on rendered tables: capitals and digits are 0.715 em, and antialiasing adds half a pixel.
-    return (height - 0.5) / 0.715 * 2**level if height else _font_px_without_text(grey)
+    return (height - _ANTIALIAS_PX) / _CAPITAL_EMS * 2**level if height else _font_px_without_text(grey)
 
 
 def _font_px_without_text(grey: Pixels) -> float:
     """For a form not yet filled in: the size of text that would suit its rules."""
     rules = blank_form_rules(grey)
-    return max(float(np.median(np.diff(rules))) / 1.7, 5.0) if len(rules) > 2 else DEFAULT_FONT_PX
+    return max(float(np.median(np.diff(rules))) / _ROW_EMS, _LEAST_FONT_PX) if len(rules) > 2 else DEFAULT_FONT_PX
 
 
 def _glyph_px(grey: Pixels) -> float:
@@ -53,12 +64,16 @@ def _glyph_px(grey: Pixels) -> float:
     if not len(strongest):
         return 0.0
     strokes = cv2.threshold(
-        steps, max(LEAST_CONTRAST, 0.3 * strongest[len(strongest) * 3 // 4]), 255, cv2.THRESH_BINARY
+        steps, max(LEAST_CONTRAST, _STROKE_SHARE * strongest[len(strongest) * 3 // 4]), 255, cv2.THRESH_BINARY
     )[1]
-    if height > 2 * _LEGIBLE_GLYPH_PX or height < width / 8:
+    if height > 2 * _LEGIBLE_GLYPH_PX or height < width / _STRIP_ASPECT:
         strokes[:, upright_rule_columns(strokes)] = 0
     windows = np.zeros((-(-strokes.shape[1] // _WINDOW_PX), height + 1), np.uint8)
     windows[:, :-1] = np.maximum.reduceat(strokes, np.arange(0, strokes.shape[1], _WINDOW_PX), 1).T
     heights = np.sort(np.diff(runs(windows.ravel())).ravel())
-    heights = heights[heights >= 4]
-    return float(heights[len(heights) * 30 // 100 : len(heights) * 65 // 100 + 1].mean()) if len(heights) else 0.0
+    heights = heights[heights >= _LEAST_GLYPH_PX]
+    return (
+        float(heights[len(heights) * _LOW_PERCENTILE // 100 : len(heights) * _HIGH_PERCENTILE // 100 + 1].mean())
+        if len(heights)
+        else 0.0
+    )

@@ -7,6 +7,9 @@ import numpy as np
 
 from edgetab.core.types import Array, Pixels
 
+_BILINEAR_SCALE = 0.8  # shrinking further than this would alias
+_HISTOGRAM_PIXELS = 20_000
+
 
 def to_grey(image: Pixels) -> Pixels:
     """Always a new array, so the caller may reuse theirs."""
@@ -17,7 +20,7 @@ def resize(grey: Pixels, width: int, height: int) -> Pixels:
     """Scale without aliasing. Exact halvings and bilinear steps are several times faster than one area resize."""
     while grey.shape[1] >= 2 * width and grey.shape[0] >= 2 * height:
         grey = halve(grey)
-    is_gentle = width > 0.8 * grey.shape[1] and height > 0.8 * grey.shape[0]
+    is_gentle = width > _BILINEAR_SCALE * grey.shape[1] and height > _BILINEAR_SCALE * grey.shape[0]
     return cv2.resize(grey, (width, height), interpolation=cv2.INTER_LINEAR if is_gentle else cv2.INTER_AREA)
 
 
@@ -35,7 +38,7 @@ def halve(grey: Pixels) -> Pixels:
 
 def grey_levels(grey: Pixels, shares: list[float]) -> list[int]:
     """The level below which each share of the pixels lies."""
-    step = 1 + int((grey.size / 20_000) ** 0.5)
+    step = 1 + int((grey.size / _HISTOGRAM_PIXELS) ** 0.5)
     counts = cv2.calcHist([np.ascontiguousarray(grey[::step, ::step])], [0], None, [256], [0, 256]).ravel().cumsum()
     return counts.searchsorted(np.multiply(shares, counts[-1])).tolist()
 

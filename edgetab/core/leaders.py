@@ -11,6 +11,8 @@ from edgetab.core.types import Array, Pixels
 _LEAST_DOTS = 4  # three are an ellipsis
 _TYPED = re.compile(rf"(?:[.·] ?){{{_LEAST_DOTS},}}|(?:… ?){{2,}}|_{{{_LEAST_DOTS},}}")
 _TRAILING = re.compile(rf"(?<=\S) ?(?:[.·…] ?){{{_LEAST_DOTS},}}$")
+_CHAIN_EMS = (0.8, 1.6), (0.45, 2.0)  # the widest gap and the least length: along x, then along y
+_DOT_THICKNESS_EMS, _DOT_LENGTH_EMS = 0.22, 0.45
 
 
 def blank_leaders(text: str) -> str:
@@ -26,8 +28,8 @@ def leader_blobs(inked: Pixels, labels: Array, boxes: Array, em: float) -> Array
     """Which blobs belong to a leader or a broken rule: a chain of small marks, longer than an ellipsis."""
     sizes = boxes[:, 2:] - boxes[:, :2]
     found = np.zeros(len(boxes), bool)
-    for axis, gap, length in ((0, 0.8, 1.6), (1, 0.45, 2.0)):
-        is_small = (sizes[:, 1 - axis] <= 0.22 * em + 1) & (sizes[:, axis] <= 0.45 * em + 1)
+    for axis, (gap, length) in enumerate(_CHAIN_EMS):
+        is_small = (sizes[:, 1 - axis] <= _DOT_THICKNESS_EMS * em + 1) & (sizes[:, axis] <= _DOT_LENGTH_EMS * em + 1)
         is_small[0] = False
         if is_small.sum() < _LEAST_DOTS:
             continue

@@ -10,8 +10,13 @@ LEAST_CONTRAST = 12  # grey levels; anything fainter is taken for paper
 _PAPER_QUANTILE = 0.9
 _DARK_PAGE_MEDIAN, _DARK_PAGE_PAPER = 100, 180  # grey levels
 _MID_GREY = 128
+_RANGE_QUANTILES = [0.002, 0.5, 0.998]  # the darkest ink, the paper, and the lightest
 _LIGHTING_PX, _LIGHTING_BLUR_PX = 21, 7
 DARKEST_PAPER = 140  # grey level; anything darker may have light text on it
+_LIGHT_INK_RATIO = 1.5  # of the contrast above the paper to that below it
+_DIM_PAPER, _FADED_CONTRAST = 230, 140  # grey levels
+_FAINTEST_STROKE = 1.5 * LEAST_CONTRAST  # grey levels
+_MAX_CONTRAST_GAIN = 4
 
 
 def paper_level(grey: Pixels) -> int:
@@ -44,16 +49,16 @@ def on_light_paper(page: Pixels) -> tuple[Pixels, int]:
 
 def dark_on_light(grey: Pixels) -> Pixels | None:
     """Invert light text on a dark ground, and stretch a dim or faded picture. None if it is all grain and shadow."""
-    darkest, paper, lightest = grey_levels(grey, [0.002, 0.5, 0.998])
-    is_inverted = paper < DARKEST_PAPER and lightest - paper > 1.5 * (paper - darkest)
+    darkest, paper, lightest = grey_levels(grey, _RANGE_QUANTILES)
+    is_inverted = paper < DARKEST_PAPER and lightest - paper > _LIGHT_INK_RATIO * (paper - darkest)
     if is_inverted:
         grey, darkest, lightest = ~grey, 255 - lightest, 255 - darkest
-    if lightest < 230 or lightest - darkest < 140:
+    if lightest < _DIM_PAPER or lightest - darkest < _FADED_CONTRAST:
         if (
             cv2.morphologyEx(cv2.blur(grey, (3, 3)), cv2.MORPH_BLACKHAT, np.ones((9, 9), np.uint8)).max()
-            < 1.5 * LEAST_CONTRAST
+            < _FAINTEST_STROKE
         ):
             return None
-        gain = min(255 / max(lightest - darkest, 1), 4)
+        gain = min(255 / max(lightest - darkest, 1), _MAX_CONTRAST_GAIN)
         grey = cv2.LUT(grey, (255 - (lightest - np.arange(256)) * gain).clip(0, 255).astype(np.uint8))
     return grey

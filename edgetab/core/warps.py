@@ -11,7 +11,10 @@ from edgetab.core.paper import padding_level
 from edgetab.core.types import Array
 from edgetab.core.view import Shift, View, Warp
 
-_MAP_STEP = 8
+_MAP_STEP_PX = 8
+_REACH_UNITS = 1.15  # in a dewarp's `unit`
+_LEAST_GAIN = 0.2  # of a dewarp's local scale
+_MARGIN_SHARE, _MARGIN_PX = 0.01, 6  # around the ink
 
 
 @dataclass(frozen=True)
@@ -58,8 +61,8 @@ class Dewarp:
 
     def _terms(self, points: Array) -> tuple[Array, Array]:
         place = points[..., 1 - self.axis] / self.unit
-        held = place.clip(-1.15, 1.15)  # a polynomial runs wild beyond the ink that it was fitted to
-        return self.unit * polyval(held, self.shift), np.maximum(1 + polyval(held, self.stretch), 0.2)
+        held = place.clip(-_REACH_UNITS, _REACH_UNITS)  # a polynomial runs wild beyond the ink that it was fitted to
+        return self.unit * polyval(held, self.shift), np.maximum(1 + polyval(held, self.stretch), _LEAST_GAIN)
 
 
 def is_dewarped(view: View) -> bool:
@@ -79,13 +82,15 @@ def resample(view: View, warps: Sequence[Warp], ink: Array, scale: float) -> Vie
     """The picture through `warps`, outermost first, framed around the points of `ink` and enlarged by `scale`."""
     for warp in warps:
         ink = warp.inward(ink)
-    margin = 0.01 * np.ptp(ink, axis=0).max() + 6
+    margin = _MARGIN_SHARE * np.ptp(ink, axis=0).max() + _MARGIN_PX
     low, high = ink.min(0) - margin, ink.max(0) + margin
     steps = View(view.pixels, (Shift(low[0], low[1], 1 / scale), *warps[::-1]))
     # The map is smooth, so it is computed at every eighth pixel.
-    xs, ys = ((np.arange(-1, side * scale / _MAP_STEP + 1) + 0.5) * _MAP_STEP for side in high - low)
+    xs, ys = ((np.arange(-1, side * scale / _MAP_STEP_PX + 1) + 0.5) * _MAP_STEP_PX for side in high - low)
     coarse = (steps.to_caller(np.stack(np.meshgrid(xs, ys), 2)) - 0.5).astype(np.float32)
-    fine = cv2.resize(coarse, None, fx=_MAP_STEP, fy=_MAP_STEP)[_MAP_STEP:-_MAP_STEP, _MAP_STEP:-_MAP_STEP]
+    fine = cv2.resize(coarse, None, fx=_MAP_STEP_PX, fy=_MAP_STEP_PX)[
+        _MAP_STEP_PX:-_MAP_STEP_PX, _MAP_STEP_PX:-_MAP_STEP_PX
+    ]
     paper = padding_level(view.pixels)
     pixels = cv2.remap(view.pixels, np.ascontiguousarray(fine), None, cv2.INTER_CUBIC, borderValue=(paper,) * 3)
     return view.then(pixels, *steps.warps)

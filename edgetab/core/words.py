@@ -9,6 +9,8 @@ from edgetab.core.results import Word
 from edgetab.core.types import Array
 from edgetab.core.view import View, bounds
 
+_SLACK_PX = 2
+
 
 class Words(NamedTuple):
     quads: Array  # N x 4 x 2, clockwise; the first edge is the top of the word as it is read
@@ -25,7 +27,7 @@ class Words(NamedTuple):
     def within(self, shape: tuple[int, ...]) -> Array:
         """The indices of the words whose centres lie in a picture of this shape."""
         centres = self.quads.mean(1)
-        return np.flatnonzero(((centres > -2) & (centres < np.add(shape[1::-1], 2))).all(1))
+        return np.flatnonzero(((centres > -_SLACK_PX) & (centres < np.add(shape[1::-1], _SLACK_PX))).all(1))
 
     def with_boxes(self) -> list[Word]:
         """As a result holds them."""

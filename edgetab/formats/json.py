@@ -12,7 +12,7 @@ from edgetab.core.types import Box
 from edgetab.errors import EdgetabError
 
 FORMAT_VERSION = 1
-MAX_SLOTS = 10_000_000
+MAX_GRID_CELLS = 10_000_000
 _TABLE_FIELDS = ("source", "page", "bbox", "n_rows", "n_cols", "header_rows", "confidence")
 _CELL_FIELDS = ("row", "col", "rowspan", "colspan", "text", "confidence", "bbox")
 
@@ -65,9 +65,13 @@ def _cell(data: dict[str, Any]) -> Cell:
 
 
 def _check_grid(table: TableData) -> None:
-    slots = table.n_rows * table.n_cols
-    if slots > MAX_SLOTS or (not slots and table.n_rows + table.n_cols) or table.header_rows > table.n_rows:
-        raise ValueError(f"no table has {table.n_rows} x {table.n_cols} slots and {table.header_rows} header rows")
+    grid_cells = table.n_rows * table.n_cols
+    if (
+        grid_cells > MAX_GRID_CELLS
+        or (not grid_cells and table.n_rows + table.n_cols)
+        or table.header_rows > table.n_rows
+    ):
+        raise ValueError(f"no table has {table.n_rows} x {table.n_cols} grid cells and {table.header_rows} header rows")
     covered = np.zeros((table.n_rows, table.n_cols), bool)
     for cell in table.cells:
         block = covered[cell.row : cell.row + cell.rowspan, cell.col : cell.col + cell.colspan]

@@ -13,7 +13,7 @@ _HEADER, _MERGED, _UNCERTAIN, _EDGE = (30, 110, 230, 50), (20, 170, 90, 55), (25
 
 
 def draw(tables: Sequence[TableData], image: ImageSource | None = None) -> Image.Image:
-    """Header cells are tinted blue, merged ones green and doubtful ones orange. The tables share one picture."""
+    """Header cells are tinted blue, merged ones green and uncertain ones orange. The tables share one picture."""
     backdrop = tables[0].backdrop if image is None else Backdrop(load_image(image))
     if backdrop is None:
         raise EdgetabError("This table does not carry its picture. Pass it: table.draw(image).")

@@ -37,16 +37,16 @@ def _fill(sheet: Any, table: TableData, repeat: Repeat, style: Callable[[bool, s
     for cell in table.cells:
         in_header = cell.row < table.header_rows
         number = None if in_header else numbers.read(cell.text)
-        look = style(in_header, number.format if number else "@" if cell.text else "General")
+        cell_format = style(in_header, number.format if number else "@" if cell.text else "General")
         for row, col, last_row, last_col in _blocks(cell, repeat):
             if (row, col) != (last_row, last_col):
-                sheet.merge_range(row, col, last_row, last_col, "", look)
+                sheet.merge_range(row, col, last_row, last_col, "", cell_format)
             if number:
-                fault = sheet.write_number(row, col, number.value, look)
+                fault = sheet.write_number(row, col, number.value, cell_format)
             elif text := rows[row][col]:
-                fault = _write_text(sheet, row, col, text, look)
+                fault = _write_text(sheet, row, col, text, cell_format)
             else:
-                fault = sheet.write_blank(row, col, None, look)
+                fault = sheet.write_blank(row, col, None, cell_format)
             if fault:
                 raise EdgetabError(f"Row {row + 1}, column {col + 1} is past Excel's limits. Save as CSV or JSON.")
         if cell.colspan == 1:
@@ -57,10 +57,10 @@ def _fill(sheet: Any, table: TableData, repeat: Repeat, style: Callable[[bool, s
         sheet.freeze_panes(table.header_rows, 0)
 
 
-def _write_text(sheet: Any, row: int, col: int, text: str, look: Any) -> int:
+def _write_text(sheet: Any, row: int, col: int, text: str, cell_format: Any) -> int:
     if text.startswith("<r>") and text.endswith("</r>"):  # XlsxWriter would pass this through as its own XML
-        return int(sheet.write_rich_string(row, col, text[:1], text[1:2], text[2:], look))
-    return int(sheet.write_string(row, col, text, look))
+        return int(sheet.write_rich_string(row, col, text[:1], text[1:2], text[2:], cell_format))
+    return int(sheet.write_string(row, col, text, cell_format))
 
 
 def _blocks(cell: Cell, repeat: Repeat) -> Iterator[tuple[int, int, int, int]]:

@@ -22,6 +22,7 @@ FORMATS = ("PNG", "JPEG", "TIFF", "BMP", "WEBP", "GIF", "PPM")  # or Pillow woul
 SUFFIXES = frozenset(
     [".png", ".jpg", ".jpeg", ".jfif", ".tif", ".tiff", ".bmp", ".webp", ".gif", ".pbm", ".pgm", ".ppm"]
 )
+_BLACK_GROUND_RATIO = 1.5  # of the strokes that show on black to those on white
 
 
 class Frames:
@@ -137,4 +138,4 @@ def _flatten(bgra: Pixels) -> Pixels:
     on_black = cv2.multiply(colour, cv2.merge([alpha] * 3), scale=1 / 255)
     on_white = cv2.add(on_black, cv2.merge([~alpha] * 3))
     black_strokes, white_strokes = (cv2.norm(x[:, 1:], x[:, :-1], cv2.NORM_L1) for x in (on_black, on_white))
-    return on_black if black_strokes > 1.5 * white_strokes else on_white
+    return on_black if black_strokes > _BLACK_GROUND_RATIO * white_strokes else on_white

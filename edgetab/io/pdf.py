@@ -20,6 +20,11 @@ FONT_PX = 14  # with a text layer, the picture is only for finding the structure
 SCAN_SCALE = 3.0  # 216 dpi
 MOST_PIXELS = 30_000_000
 _LOCK = threading.RLock()  # PDFium is not thread-safe, even across documents
+_SAMPLED_LETTERS = 80
+_LINE_EMS = 1.15  # the height of a letter's loose box
+_SMALL_PRINT_PERCENTILE = 25
+_LEAST_PT, _MOST_PT, _USUAL_PT = 2.5, 11, 8.0  # the size of small print
+_OCR_ENLARGEMENT = 1.5  # over the rendering that goes with a text layer
 
 
 def pdf_pages(file: IO[bytes], name: str, choice: PageChoice, password: str | None, text_layer: bool) -> Iterator[Page]:
@@ -36,7 +41,7 @@ def pdf_pages(file: IO[bytes], name: str, choice: PageChoice, password: str | No
             except (pdfium.PdfiumError, ValueError) as error:
                 raise EdgetabError(f"Page {number} of {name} is damaged ({reason(error)}). Leave it out.") from error
             if scale:
-                finely = partial(_render, page, number, max(SCAN_SCALE, 1.5 * scale))
+                finely = partial(_render, page, number, max(SCAN_SCALE, _OCR_ENLARGEMENT * scale))
                 rendered = replace(rendered, read_words=cache(partial(_words, page, text)), render_finely=finely)
             yield rendered
             with _LOCK:
@@ -78,8 +83,8 @@ def _small_print(text: Any) -> float:
     """The size in points of a page's smaller text, which is what tables are set in."""
     count, box = text.count_chars(), pdfium.raw.FS_RECTF()
     sizes = []
-    for index in range(0, count, count // 80 + 1):
+    for index in range(0, count, count // _SAMPLED_LETTERS + 1):
         pdfium.raw.FPDFText_GetLooseCharBox(text.raw, index, ctypes.byref(box))
-        if (size := max(box.top - box.bottom, box.right - box.left) / 1.15) > 1:
+        if (size := max(box.top - box.bottom, box.right - box.left) / _LINE_EMS) > 1:
             sizes.append(size)
-    return float(np.clip(np.percentile(sizes, 25), 2.5, 11)) if sizes else 8.0
+    return float(np.clip(np.percentile(sizes, _SMALL_PRINT_PERCENTILE), _LEAST_PT, _MOST_PT)) if sizes else _USUAL_PT

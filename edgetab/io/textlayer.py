@@ -19,8 +19,10 @@ from edgetab.core.view import corners
 from edgetab.core.words import Words
 
 _PRESENTATION_FORMS = re.compile("[\ufb00-\ufdff\ufe70-\ufefc]+")  # ligatures, and Arabic's joined shapes
-_PRECISION = 64
-_HAIR = 1.0  # points
+_STEPS_PER_PT = 64
+_OVERPRINT_PT = 1.0
+_OVERPRINT_WORDS = 8  # how many earlier printings of a word are compared
+_WORD_GAP_LETTERS = 0.8  # in sizes of a letter
 
 
 def read_words(page: Any, text: Any) -> Words:
@@ -64,18 +66,18 @@ def _printed_once(texts: list[str], boxes: Array) -> Iterator[int]:
     """The words' indices, less the second printing by which some programs make bold type."""
     seen: dict[str, list[list[float]]] = defaultdict(list)
     for index, (word, corner) in enumerate(zip(texts, boxes[:, :2].tolist(), strict=True)):
-        if min(map(math.dist, seen[word][-8:], repeat(corner)), default=math.inf) > _HAIR:
+        if min(map(math.dist, seen[word][-_OVERPRINT_WORDS:], repeat(corner)), default=math.inf) > _OVERPRINT_PT:
             seen[word].append(corner)
             yield index
 
 
 def _as_shown(page: Any, points: Array) -> Array:
     """Pairs of corners as boxes, through the page's crop box and rotation."""
-    width, height = (round(side * _PRECISION) for side in page.get_size())
+    width, height = (round(side * _STEPS_PER_PT) for side in page.get_size())
     x, y, shown = ctypes.c_int(), ctypes.c_int(), []
     for probe in ((0, 0), (1000, 0), (0, 1000)):
         raw.FPDF_PageToDevice(page.raw, 0, 0, width, height, 0, *probe, x, y)
-        shown.append((x.value / _PRECISION, y.value / _PRECISION))
+        shown.append((x.value / _STEPS_PER_PT, y.value / _STEPS_PER_PT))
     origin, *axes = np.array(shown)
     first, second = np.swapaxes(points, 0, 1) @ ((axes - origin) / 1000) + origin
     return np.hstack([np.minimum(first, second), np.maximum(first, second)])
@@ -86,7 +88,7 @@ def _word_starts(places: Array, boxes: Array) -> list[int]:
     sizes = np.maximum(*(boxes[:, 2:] - boxes[:, :2]).T)
     reach = np.maximum(np.maximum(sizes[1:], sizes[:-1]), np.median(sizes))
     gaps = np.maximum(*np.maximum(boxes[1:, :2] - boxes[:-1, 2:], boxes[:-1, :2] - boxes[1:, 2:]).T)
-    return [0, *(np.flatnonzero((np.diff(places) > 1) | (gaps > 0.8 * reach)) + 1).tolist()]
+    return [0, *(np.flatnonzero((np.diff(places) > 1) | (gaps > _WORD_GAP_LETTERS * reach)) + 1).tolist()]
 
 
 def _logical_order(word: str, boxes: Array) -> str:

@@ -47,7 +47,7 @@ def test_a_scanned_pdf_is_read_by_ocr(recognizer):
         assert table.bbox == pytest.approx((70, 160, 520, 280), abs=5)
 
 
-def test_a_text_layer_with_the_wrong_letters_is_not_believed(recognizer):
+def test_a_text_layer_with_the_wrong_letters_is_rejected(recognizer):
     shifted = "".join(f"<{code:02X}> <{code + 3:04X}>\n" for code in range(33, 123))
     cmap = f"begincmap 1 begincodespacerange <00> <FF> endcodespacerange 90 beginbfchar\n{shifted}endbfchar endcmap"
     data = pdf([[6, ROWS, 20]]).replace(b"/BaseFont /Helvetica", b"/ToUnicode 99 0 R /BaseFont /Helvetica")

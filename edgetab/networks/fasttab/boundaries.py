@@ -7,6 +7,8 @@ import numpy as np
 from edgetab.core.types import Array
 from edgetab.networks.thresholds import FastTabThresholds
 
+_EDGE_LOGIT = -100  # the picture's edges are always gaps
+
 
 @dataclass(frozen=True)
 class Boundaries:
@@ -22,11 +24,11 @@ def loss(logits: Array) -> Array:
 def find_boundaries(logits: Array, least_run_logits: float = FastTabThresholds.least_run_logits) -> Boundaries:
     """One boundary in each gap between runs of content, where the boundary logit peaks."""
     content = logits[:, 0].copy()
-    content[[0, -1]] = -100
+    content[[0, -1]] = _EDGE_LOGIT
     starts = np.concatenate([[0], np.flatnonzero(np.diff(content > 0)) + 1])
     edges, evidence = [*starts.tolist(), len(content)], np.add.reduceat(content, starts).tolist()
     while len(evidence) > 1 and abs(weakest := min(evidence, key=abs)) < least_run_logits:
-        run = evidence.index(weakest)  # never the first or the last, which the two -100s anchor
+        run = evidence.index(weakest)  # never the first or the last, which the edges anchor
         evidence[run - 1 : run + 2] = [evidence[run - 1] - weakest + evidence[run + 1]]
         del edges[run : run + 2]
     if len(evidence) == 1:

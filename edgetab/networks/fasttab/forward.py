@@ -1,4 +1,4 @@
-"""One pass of the grid net over a picture, at one scale."""
+"""One forward pass of the grid net over a picture, at one scale."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -18,6 +18,7 @@ from edgetab.runtime.protocol import Tensor
 SHARED_FEATURES = ("features", "row_tokens", "col_tokens")
 LEAST_MASK_PIXELS = 20  # of the line mask's pixels: about three letters
 _LOGITS = ("row_logits", "col_logits")
+_BLANK_TILE_WEIGHT = 0.01  # against 1 for a tile with text
 
 
 @dataclass(frozen=True)
@@ -72,7 +73,7 @@ def _tiled_pass(
         for axis, tile_range in enumerate((down, across)):
             # A tile with no text here has little weight: a sparse column must not be outvoted by its blank parts.
             has_text = cv2.dilate(mask.any((1 - axis, 2)).view(np.uint8)[:, None], np.ones((3, 1), np.uint8))
-            weight = np.repeat(has_text + 0.01, STRIDE, 0)[tile_range.own_within()]
+            weight = np.repeat(has_text + _BLANK_TILE_WEIGHT, STRIDE, 0)[tile_range.own_within()]
             found = np.asarray(outputs[_LOGITS[axis]])[0, tile_range.own_within()]
             totals[axis][tile_range.own()] += weight * found
             if (across, down)[axis].start == 0:

@@ -32,6 +32,7 @@ from edgetab.runtime.protocol import Backend
 AUGMENTATION_SCALE = 1.2  # of the text's size, in the second forward pass
 _NOT_HEADER_LOGIT = -10
 _log = logging.getLogger(__name__)
+_LEAST_PADDED_LINES = 8
 
 
 class FastTab:
@@ -104,7 +105,11 @@ class FastTab:
         first_seen = max(int(bounds.searchsorted(tile_range.start, "right")) - 1, 0)
         seen = bounds[first_seen : bounds.searchsorted(tile_range.end) + 1].clip(tile_range.start, tile_range.end)
         first, last = bounds[:-1].searchsorted([tile_range.first, tile_range.last]).tolist()
-        count = padded_count(max(len(seen) - 1, 8)) if self._pool.backend.compiles_per_shape else len(seen) - 1
+        count = (
+            padded_count(max(len(seen) - 1, _LEAST_PADDED_LINES))
+            if self._pool.backend.compiles_per_shape
+            else len(seen) - 1
+        )
         matrices = pooling_matrices(seen - tile_range.start, (tile_range.end - tile_range.start) // STRIDE, count)
         return matrices, slice(first, last), slice(first - first_seen, last - first_seen)
 

@@ -11,10 +11,10 @@ from edgetab.core.types import Array, Pixels
 from edgetab.errors import EdgetabError
 from edgetab.networks.shapes import round_up, to_patches
 
-MARGIN = 4
+MARGIN = 4  # pixels
 MAX_ENLARGEMENT = 2.0
-MAX_SIDE, MAX_AREA = 32_768, 64_000_000  # once scaled; 1,000 rows by 60 columns fit
-_SQUEEZE = 0.93  # how far a side may shrink to fit a smaller size
+MAX_SIDE, MAX_AREA = 32_768, 64_000_000  # pixels, once scaled; 1,000 rows by 60 columns fit
+_SQUEEZE = 0.93  # the share of its length to which a side may shrink, to fit a smaller size
 
 
 @dataclass(frozen=True)

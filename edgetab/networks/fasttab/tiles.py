@@ -3,7 +3,7 @@
 from itertools import pairwise
 from typing import NamedTuple
 
-OVERLAP = 128
+OVERLAP_PX = 128
 
 
 class TileRange(NamedTuple):
@@ -28,7 +28,7 @@ def tile_ranges(length: int, limit: int) -> list[TileRange]:
     """The fewest ranges of one size that cover `length`. Both arguments are multiples of 16."""
     if length <= limit:
         return [TileRange(0, length, 0, length)]
-    overlap = min(OVERLAP, limit // 64 * 16)
+    overlap = min(OVERLAP_PX, limit // 64 * 16)
     count = -(-(length - overlap) // (limit - overlap))
     size = min(limit, -(-(length + (count - 1) * overlap) // (64 * count)) * 64)
     starts = [(length - size) // 16 * n // (count - 1) * 16 for n in range(count)]

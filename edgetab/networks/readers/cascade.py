@@ -15,6 +15,7 @@ type ReadLines = Callable[[Sequence[LineCrop]], list[Reading]]
 _SUSPECT = re.compile(rf"{UNKNOWN}|\d[SOolI]\b|\b[SOolI]\.?\d|^[lI]$|[_|]$|\d,\d\d?\b")
 _PLAIN = str.maketrans({raised: plain for plain, raised in SUPERSCRIPTS.items()} | dict.fromkeys("–—−", "-"))
 _log = logging.getLogger(__name__)
+_SUSPECT_WEIGHT = 0.6  # on QuickRead's confidence
 
 
 class Readers(NamedTuple):
@@ -41,7 +42,7 @@ def _reconcile(quick: Reading, thorough: Reading) -> Reading:
     """The more confident reader's characters, with the spaces of both, and QuickRead's dashes and superscripts."""
     if not thorough.text:
         return Reading(quick.text, quick.confidence * (UNKNOWN not in quick.text))
-    trust = 0 if UNKNOWN in quick.text else quick.confidence * (0.6 if _SUSPECT.search(quick.text) else 1)
+    trust = 0 if UNKNOWN in quick.text else quick.confidence * (_SUSPECT_WEIGHT if _SUSPECT.search(quick.text) else 1)
     is_ours = trust > max(thorough.confidence, 0)
     ours, theirs = (re.findall(r" ?\S", reading.text) for reading in (quick, thorough))
     a, b = ([char[-1].translate(_PLAIN) for char in chars] for chars in (ours, theirs))

@@ -20,7 +20,7 @@ def decode(classes: Array, alphabet: Sequence[str]) -> str:
 
 
 def error_probabilities(classes: Array, probabilities: Array, kinds: Array) -> Array:
-    """For each frame, the probability of a rival that would spell something else. Inputs are frames x the best two.
+    """For each frame, the probability of a rival that would decode otherwise. Inputs are frames x the best two.
 
     Classes of one kind count as the same. A character that merely starts a frame sooner or later is no rival.
     """

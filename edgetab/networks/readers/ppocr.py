@@ -20,6 +20,8 @@ from edgetab.runtime.protocol import Backend
 HEIGHT, INK_HEIGHT, SIDE_GAP = 48, 40, 8
 LEAST_WIDTH, MOST_WIDTH = 48, 2048
 SHAPES = {"read": {"x": [[1, 3, HEIGHT, width] for width in (LEAST_WIDTH, 320, MOST_WIDTH)]}}
+_LEAST_LINE_EMS = 1.15
+_LEAST_CONTRAST = 32  # grey levels; fainter ink is not stretched to black
 
 
 def wrap_onnx(path: StrPath) -> ModelFile:
@@ -72,11 +74,11 @@ class PPOCR:
 
 def _fit(line: LineCrop) -> Array:
     """The line's own ink sets the scale. The font size only keeps a lone dash or dot from being blown up."""
-    scale = INK_HEIGHT / max(len(line.ink), 1.15 * line.em)
+    scale = INK_HEIGHT / max(len(line.ink), _LEAST_LINE_EMS * line.em)
     size = [max(1, round(side * scale)) for side in line.ink.shape[::-1]]
     ink = cv2.resize(line.ink, size, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC)
     top = (HEIGHT - len(ink)) // 2
-    ink = cv2.convertScaleAbs(ink, alpha=255 / max(int(ink.max()), 32))
+    ink = cv2.convertScaleAbs(ink, alpha=255 / max(int(ink.max()), _LEAST_CONTRAST))
     return cv2.copyMakeBorder(ink, top, HEIGHT - len(ink) - top, SIDE_GAP, SIDE_GAP, cv2.BORDER_CONSTANT)
 
 

@@ -15,10 +15,32 @@ from edgetab.core.imaging import grey_levels, scaled
 from edgetab.core.types import Array, Pixels
 from edgetab.core.warps import Dewarp, Rotation
 
-_SIDE, _POINTS = 1100, 9000
-_LEAST_GAIN = 1.06
+_SIDE_PX, _POINTS = 1100, 9000
+_LEAST_GAIN = 1.06  # gains are ratios of sharpness
 _ROW_DEGREE, _FAN_DEGREE = 4, 3
-_MOST_FAN = 0.25
+_MOST_FAN = 0.25  # a fan is the share by which line spacing grows from the middle to an edge
+_STRONG_QUANTILE = 0.99  # of the edges' contrast
+_INK_CONTRAST, _INK_SHARE = 24, 0.3  # in grey levels, and as a share of a strong edge's
+_OUTLINE_CONTRAST, _OUTLINE_SHARE = 16, 0.12  # the same, for the faintest ink that is kept in frame
+_LEAST_POINTS = 50
+_ROUGH_STEP_DEGREES = 0.75
+_ROUGH_POINTS, _ROUGH_GRAINS = 2500, 2.5  # for the first search: a count, and its bins' size
+_FINE_REACH_DEGREES, _FINE_STEPS = 0.8, 33
+_ROTATION_GAIN = 1.15  # over the nearest quarter turn
+_BINS_PER_EM = 6
+_ROW_FAN, _FAN_STEPS_PER_EM, _MOST_FAN_STEPS = 0.2, 0.25, 14
+_SLOPE_EMS, _SLOPE_STEPS = 2.5, 11  # the rise of a row from its middle to its end
+_START_POINTS = 3000  # for choosing where a climb starts
+_OUTLIER_SLOPE = 0.02  # a block this far from the fit counts half
+_BLOCKS, _LEAST_BLOCK_EMS = (14, 6), (5, 8)  # across and down
+_BLOCK_SLOPE, _BLOCK_SLOPE_STEPS = 0.36, 49
+_LEAN_STEPS, _MOST_LEAN, _LEAN = 15, 0.45, 0.15  # leans are slopes of the columns
+_COLUMN_FAN, _COLUMN_FAN_STEPS = 0.18, 13
+_COLUMN_GAIN = 1.12
+_CLIMB_SHARES = [0.4, 0.2, 0.2, 0.1, 0.05]  # each round's step, as a share of the reach
+_COARSE_BINS = 1.5  # times the usual size, for columns and for choosing where a climb starts
+_COLUMN_BIN_EMS = 0.5
+_COLUMN_REACH_EMS = 2
 
 
 class InkPoints(NamedTuple):
@@ -30,15 +52,17 @@ class InkPoints(NamedTuple):
 
 
 def find_ink_points(grey: Pixels) -> InkPoints | None:
-    scale = min(1.0, _SIDE / max(grey.shape))
+    scale = min(1.0, _SIDE_PX / max(grey.shape))
     strokes = cv2.morphologyEx(scaled(grey, scale), cv2.MORPH_GRADIENT, np.ones((2, 2), np.uint8))
-    strong = grey_levels(strokes, [0.99])[0]
-    points = cv2.findNonZero((strokes > max(24, 0.3 * strong)).view(np.uint8))
-    if points is None or len(points) < 50:
+    strong = grey_levels(strokes, [_STRONG_QUANTILE])[0]
+    points = cv2.findNonZero((strokes > max(_INK_CONTRAST, _INK_SHARE * strong)).view(np.uint8))
+    if points is None or len(points) < _LEAST_POINTS:
         return None
     random = np.random.default_rng(0)
     sample = random.choice(points.reshape(-1, 2), min(_POINTS, len(points)), replace=False)
-    hull = cv2.convexHull(cv2.findNonZero((strokes > max(16, 0.12 * strong)).view(np.uint8))).reshape(-1, 2)
+    hull = cv2.convexHull(
+        cv2.findNonZero((strokes > max(_OUTLINE_CONTRAST, _OUTLINE_SHARE * strong)).view(np.uint8))
+    ).reshape(-1, 2)
     outline = np.concatenate([hull + share * (np.roll(hull, 1, 0) - hull) for share in np.arange(0, 1, 0.125)])
     # Without the jitter, the pixel grid itself would look like rows at 0 and 45 degrees.
     return InkPoints((sample + random.uniform(-0.5, 0.5, sample.shape)) / scale, outline / scale, 1 / scale)
@@ -52,15 +76,20 @@ def find_rotation(ink_points: InkPoints) -> Rotation:
     def sharpness(angle: float, count: int = _POINTS, coarseness: float = 1) -> float:
         return _sharpness(y[:count] * np.cos(angle) - x[:count] * np.sin(angle), coarseness * ink_points.grain, 6)
 
-    rough = max(np.radians(np.arange(-90, 90, 0.75)), key=lambda angle: sharpness(angle, 2500, 2.5))
-    angle = float(max(rough + np.radians(np.linspace(-0.8, 0.8, 33)), key=sharpness))
+    rough = max(
+        np.radians(np.arange(-90, 90, _ROUGH_STEP_DEGREES)),
+        key=lambda angle: sharpness(angle, _ROUGH_POINTS, _ROUGH_GRAINS),
+    )
+    angle = float(
+        max(rough + np.radians(np.linspace(-_FINE_REACH_DEGREES, _FINE_REACH_DEGREES, _FINE_STEPS)), key=sharpness)
+    )
     square = round(angle / (np.pi / 2)) * np.pi / 2
-    return Rotation(angle if sharpness(angle) > 1.15 * sharpness(square) else square, (centre[0], centre[1]))
+    return Rotation(angle if sharpness(angle) > _ROTATION_GAIN * sharpness(square) else square, (centre[0], centre[1]))
 
 
 def find_dewarps(ink_points: InkPoints, rotation: Rotation, em: float, columns: bool = True) -> list[Dewarp]:
     """What remains after `rotation`: a bend of the rows, then one of the columns. Either may be absent."""
-    points, bin_px, dewarps = rotation.inward(ink_points.points), max(ink_points.grain, em / 6), []
+    points, bin_px, dewarps = rotation.inward(ink_points.points), max(ink_points.grain, em / _BINS_PER_EM), []
     for fit in (_dewarp_rows, _dewarp_columns) if columns else (_dewarp_rows,):
         if dewarp := fit(points, em, bin_px):
             dewarps.append(dewarp)
@@ -84,10 +113,10 @@ def _dewarp_rows(points: Array, em: float, bin_px: float) -> Dewarp | None:
     """Simple bends come first, and a freer one must do clearly better."""
     unit, height = float(np.abs(points[:, 0]).max()), float(np.ptp(points[:, 1]))
     blocks = _local_slopes(points, em, bin_px)
-    fans = np.linspace(-0.2, 0.2, 2 * int(np.clip(0.25 * height / em, 2, 14)) + 1)
-    slopes = np.linspace(-2.5, 2.5, 11) * em / unit
+    fans = np.linspace(-_ROW_FAN, _ROW_FAN, 2 * int(np.clip(_FAN_STEPS_PER_EM * height / em, 2, _MOST_FAN_STEPS)) + 1)
+    slopes = np.linspace(-_SLOPE_EMS, _SLOPE_EMS, _SLOPE_STEPS) * em / unit
     fanned = (Dewarp(1, np.array([0, slope]), np.array([0, fan]), unit) for slope, fan in product(slopes, fans))
-    starts = [max(fanned, key=lambda dewarp: _score(points[:3000], dewarp, 1.5 * bin_px))]
+    starts = [max(fanned, key=lambda dewarp: _score(points[:_START_POINTS], dewarp, _COARSE_BINS * bin_px))]
     starts += [
         _fit_slopes(*blocks, unit, *degrees)
         for degrees in ((1, 1), (2, 2), (_ROW_DEGREE, 1), (_ROW_DEGREE, _FAN_DEGREE))
@@ -107,7 +136,7 @@ def _fit_slopes(places: Array, slopes: Array, weights: Array, unit: float, degre
     for _ in range(4):
         ridge = (1e-4 * trust.sum() + 1e-9) * np.eye(basis.shape[1])
         fitted = np.linalg.solve(basis.T * trust @ basis + ridge, basis.T * trust @ slopes)
-        trust = weights / (1 + ((slopes - basis @ fitted) / 0.02) ** 2)
+        trust = weights / (1 + ((slopes - basis @ fitted) / _OUTLIER_SLOPE) ** 2)
     return Dewarp(1, -polyint(fitted[:degree]), -polyint(fitted[degree:]), unit)
 
 
@@ -118,14 +147,14 @@ def _is_plausible(dewarp: Dewarp) -> bool:
 
 def _local_slopes(points: Array, em: float, bin_px: float) -> tuple[Array, Array, Array]:
     """Each block's centre, the slope at which its ink piles up most, and how clear that choice was."""
-    size = np.maximum(np.ptp(points, axis=0) / [14, 6], [5 * em, 8 * em])
+    size = np.maximum(np.ptp(points, axis=0) / _BLOCKS, np.multiply(_LEAST_BLOCK_EMS, em))
     cells = ((points - points.min(0)) / size).astype(int)
     blocks = np.unique(cells[:, 0] * 64 + cells[:, 1], return_inverse=True)[1]
     counts = np.bincount(blocks)
     centres = np.stack([np.bincount(blocks, axis) / counts for axis in points.T], 1)
     x, y = (points - centres[blocks]).T
     length = 2 * int((size[1] + 0.4 * size[0]) / bin_px) + 4
-    candidates, scores = np.linspace(-0.36, 0.36, 49), []
+    candidates, scores = np.linspace(-_BLOCK_SLOPE, _BLOCK_SLOPE, _BLOCK_SLOPE_STEPS), []
     for slope in candidates:
         bins = blocks * length + ((y - slope * x) / bin_px + length / 2).astype(int)
         piles = np.bincount(bins, minlength=len(counts) * length).reshape(-1, length)
@@ -136,15 +165,17 @@ def _local_slopes(points: Array, em: float, bin_px: float) -> tuple[Array, Array
 
 def _dewarp_columns(points: Array, em: float, bin_px: float) -> Dewarp | None:
     unit, half_width = np.abs(points).max(0)[::-1].tolist()
-    leans = np.linspace(-1, 1, 15) * min(0.45, 0.15 * half_width / unit + 0.15)
+    leans = np.linspace(-1, 1, _LEAN_STEPS) * min(_MOST_LEAN, _LEAN * half_width / unit + _LEAN)
     dewarps = (
         Dewarp(0, np.array([0, lean]), np.array([0, fan]), unit)
-        for lean, fan in product(leans, np.linspace(-0.18, 0.18, 13))
+        for lean, fan in product(leans, np.linspace(-_COLUMN_FAN, _COLUMN_FAN, _COLUMN_FAN_STEPS))
     )
-    start = max(dewarps, key=lambda dewarp: _score(points[:3000], dewarp, 0.5 * em))
-    dewarp, score = _refine(points, start, 2 * em, 1.5 * bin_px)
-    needed = 1.12 + em / unit  # the fewer the rows, the easier it is to line them up by chance
-    return dewarp if score > needed * _sharpness(points[:, 0], 1.5 * bin_px) and _is_plausible(dewarp) else None
+    start = max(dewarps, key=lambda dewarp: _score(points[:_START_POINTS], dewarp, _COLUMN_BIN_EMS * em))
+    dewarp, score = _refine(points, start, _COLUMN_REACH_EMS * em, _COARSE_BINS * bin_px)
+    needed = _COLUMN_GAIN + em / unit  # the fewer the rows, the easier it is to line them up by chance
+    return (
+        dewarp if score > needed * _sharpness(points[:, 0], _COARSE_BINS * bin_px) and _is_plausible(dewarp) else None
+    )
 
 
 def _score(points: Array, dewarp: Dewarp, bin_px: float) -> float:
@@ -164,7 +195,7 @@ def _refine(points: Array, dewarp: Dewarp, reach: float, bin_px: float) -> tuple
             moves.append((is_stretch, terms, np.polyval(terms[::-1], across) * (along if is_stretch else dewarp.unit)))
     coefficients, places, spread = [dewarp.shift, dewarp.stretch], dewarp.inward(points)[:, dewarp.axis], along.std()
     best = _sharpness(places, bin_px * places.std() / spread)
-    for step in reach * np.array([0.4, 0.2, 0.2, 0.1, 0.05]):
+    for step in reach * np.array(_CLIMB_SHARES):
         for is_stretch, terms, offsets in moves:
             for amount in (step, -step):
                 for _ in range(4):

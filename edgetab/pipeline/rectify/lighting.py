@@ -7,19 +7,27 @@ from edgetab.core.imaging import edge_pixels, grey_levels, scaled
 from edgetab.core.paper import paper_map
 from edgetab.core.types import Pixels
 
-_SIDE = 256
+_SIDE_PX = 256
 _UNEVEN = 25  # grey levels
+_LIGHT_QUANTILES = [0.03, 0.9]  # the paper's dim and bright parts
+_PRINTED_WHITE = 235  # grey level
+_WHITE_SLACK, _WHITE_SHARE = 6, 0.6  # in grey levels; of the picture
+_FLAT_TONES, _FLAT_SHARE = 4, 0.75  # so few grey levels cover so much of a screenshot
+_DESK_EDGE_SHARE, _DESK_CONTRAST = 0.7, 50  # of the picture's edge; in grey levels
+_STRAY_LIGHT_SHARE = 0.02  # of the picture
+_LEAST_SHEET_SHARE, _MOST_SHEET_SHARE = 0.2, 0.9
 
 
 def even_out(grey: Pixels) -> Pixels:
     """Returns the very same array if the paper is already even, as on a scan or a screenshot."""
-    small = scaled(grey, _SIDE / max(grey.shape))
+    small = scaled(grey, _SIDE_PX / max(grey.shape))
     close = cv2.morphologyEx(small, cv2.MORPH_CLOSE, np.ones((5, 5), np.uint8))
     paper = paper_map(small)
-    dim, bright = grey_levels(paper, [0.03, 0.9])
+    dim, bright = grey_levels(paper, _LIGHT_QUANTILES)
     # A scan or a screenshot has one white, with flat fills on it. Light in a room is never that even.
-    is_printed = bright > 235 and (
-        np.mean(paper > bright - 6) > 0.6 or np.sort(np.bincount(close.ravel()))[-4:].sum() > 0.75 * close.size
+    is_printed = bright > _PRINTED_WHITE and (
+        np.mean(paper > bright - _WHITE_SLACK) > _WHITE_SHARE
+        or np.sort(np.bincount(close.ravel()))[-_FLAT_TONES:].sum() > _FLAT_SHARE * close.size
     )
     sheet = _sheet(close, bright)
     if sheet is None and (bright - dim < _UNEVEN or is_printed):
@@ -33,11 +41,14 @@ def _sheet(small: Pixels, bright: int) -> Pixels | None:
     """A mask of the sheet of paper, if something darker lies along most of the picture's edge."""
     level, light = cv2.threshold(small, 0, 255, cv2.THRESH_BINARY + cv2.THRESH_OTSU)
     rim = edge_pixels(small)
-    if np.mean(rim <= level) < 0.7 or np.median(rim) > bright - 50 or not light.any():
+    if np.mean(rim <= level) < _DESK_EDGE_SHARE or np.median(rim) > bright - _DESK_CONTRAST or not light.any():
         return None
     outlines = cv2.findContours(light, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
     largest = max(outlines, key=cv2.contourArea)
     sheet = cv2.fillConvexPoly(np.zeros_like(small), cv2.convexHull(largest), 255)
     # A table with a dark frame, or a dark header, has more light parts than one; a desk has none.
-    is_alone = np.count_nonzero(light & ~sheet) < 0.02 * light.size and 0.2 < np.mean(sheet > 0) < 0.9
+    is_alone = (
+        np.count_nonzero(light & ~sheet) < _STRAY_LIGHT_SHARE * light.size
+        and _LEAST_SHEET_SHARE < np.mean(sheet > 0) < _MOST_SHEET_SHARE
+    )
     return cv2.erode(sheet, np.ones((5, 5), np.uint8)) if is_alone else None

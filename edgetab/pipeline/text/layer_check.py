@@ -23,6 +23,8 @@ _LEAST_CONFIDENCE = 0.5  # of a reading that is to be compared
 _LEAST_SIMILARITY = 0.6  # from 0 to 1
 _TALLEST_WORD_EMS = 2
 _log = logging.getLogger(__name__)
+_WORD_PADDING = [-3, -2, 4, 3]  # in the line mask's pixels
+_LEAST_UNCOVERED_PIXELS = 4  # of the line mask
 
 
 def is_meaningless(text: str) -> bool:
@@ -33,12 +35,16 @@ def cells_left_out(words: Words, structure: TableStructure) -> set[int]:
     """The cells in which FastTab sees a line of text that no word covers, such as a picture or a form's field."""
     mask = structure.line_mask
     line_mask = mask.pixels().copy()
-    boxes = bounds((words.quads - mask.covers[:2]) / mask.step) + np.array([-3, -2, 4, 3])
+    boxes = bounds((words.quads - mask.covers[:2]) / mask.step) + np.array(_WORD_PADDING)
     for x0, y0, x1, y1 in boxes.clip(0).astype(int).tolist():
         line_mask[y0:y1, x0:x1] = 0
     x, y = mask.to_crop(np.argwhere(line_mask)[:, ::-1] + 0.5).T
     cells = structure.cell_map()[structure.ys[1:-1].searchsorted(y), structure.xs[1:-1].searchsorted(x)]
-    return set(np.flatnonzero((np.bincount(cells, minlength=len(structure.spans)) >= 4) & structure.has_text).tolist())
+    return set(
+        np.flatnonzero(
+            (np.bincount(cells, minlength=len(structure.spans)) >= _LEAST_UNCOVERED_PIXELS) & structure.has_text
+        ).tolist()
+    )
 
 
 def is_valid(words: Words, crop: Crop, read: ReadLines) -> bool:

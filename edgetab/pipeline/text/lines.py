@@ -15,8 +15,23 @@ from edgetab.core.types import Array, Box, Pixels
 from edgetab.pipeline.patches.scrubbing import rule_stubs, without_dust
 from edgetab.pipeline.text.ink import Ink, find_ink
 
-LARGEST_EM = 30  # larger print is scaled down first, since no reader gains from it
+LARGEST_FONT_PX = 30  # larger print is scaled down first, since no reader gains from it
 OUTSIDE = -1
+_OUTSIDE_EMS = 0.1  # a blob this far above or below the grid is not in it
+_TALLEST_GLYPH_EMS = 1.3
+_OVERHANG_EMS = 0.4  # a blob that reaches further into the next row is cut
+_RULE_WIDTH_EMS = 0.2
+_TALLEST_LINE_EMS = 1.5
+_TURNED_ASPECT = 0.7  # the least height of turned text, over its width
+_LEAST_TURNED_LINE_EMS = 0.45
+_HALF_SPACE_EMS = 0.3
+_SLIVER_EMS = 0.3  # a band of ink no taller is an accent, a dash or dirt
+_UNMASKED_SLIVER_EMS = 0.55
+_ACCENT_GAP_EMS = 0.3
+_ACCENT_WIDTH_EMS = 0.9
+_TWO_LINES_EMS = 1.9
+_LEAST_PITCH_EMS = 0.7  # from one line to the next
+_VALLEY_SHARE = 0.15  # of the ink in the fullest row of pixels
 
 
 @dataclass(frozen=True)
@@ -43,7 +58,7 @@ class _Patch:
 
 def cut_cell_lines(crop: Crop, structure: TableStructure, only: set[int] | None = None) -> list[CellLines]:
     """The text of every cell and of what lies outside the grid, or of `only` some cells."""
-    scale = min(1.0, LARGEST_EM / crop.font_px)
+    scale = min(1.0, LARGEST_FONT_PX / crop.font_px)
     grey, em = scaled(crop.grey, scale), crop.font_px * scale
     line_mask = _placed_mask(structure, grey.shape, scale)
     cell_boxes = (structure.boxes() * scale).round().astype(int).clip(0, grey.shape[::-1] * 2)
@@ -77,7 +92,10 @@ def _patches(
     n_cells = len(structure.spans)
     cols, rows = xs[1:-1].searchsorted(centres[:, 0]), ys[1:-1].searchsorted(centres[:, 1])
     cell_indices = cell_map[rows, cols]
-    cell_indices[centres[:, 1] < ys[0] - 0.1 * em], cell_indices[centres[:, 1] > ys[-1] + 0.1 * em] = (
+    (
+        cell_indices[centres[:, 1] < ys[0] - _OUTSIDE_EMS * em],
+        cell_indices[centres[:, 1] > ys[-1] + _OUTSIDE_EMS * em],
+    ) = (
         n_cells,
         n_cells + 1,
     )
@@ -100,11 +118,11 @@ def _patches(
 def _part_rows(ink: Ink, ys: Array, cell_indices: Array, xs: Array, em: float) -> tuple[Array, Array]:
     """Labels and boxes, with blobs cut in two where a descender touches the next row's text."""
     labels, boxes, added = ink.labels, ink.boxes, list[Box]()
-    for label in np.flatnonzero(boxes[:, 3] - boxes[:, 1] > 1.3 * em).tolist():
+    for label in np.flatnonzero(boxes[:, 3] - boxes[:, 1] > _TALLEST_GLYPH_EMS * em).tolist():
         x0, y0, x1, y1 = boxes[label].tolist()
         column = cell_indices[:, xs[1:-1].searchsorted((x0 + x1) / 2)]
-        first, last = ys[1:-1].searchsorted([y0 + 0.4 * em, y1 - 0.4 * em])
-        if x1 - x0 <= 0.2 * em + 1:  # what is left of a rule
+        first, last = ys[1:-1].searchsorted([y0 + _OVERHANG_EMS * em, y1 - _OVERHANG_EMS * em])
+        if x1 - x0 <= _RULE_WIDTH_EMS * em + 1:  # what is left of a rule
             continue
         for row in range(last, first, -1):
             if column[row] != column[row - 1]:
@@ -118,9 +136,9 @@ def _part_rows(ink: Ink, ys: Array, cell_indices: Array, xs: Array, em: float) -
 
 def _may_be_turned(inked: Array, em: float) -> bool:
     """Whether the ink stands in tall strips, each one line wide."""
-    if len(inked) < max(1.5 * em, 0.7 * inked.shape[1]):
+    if len(inked) < max(_TALLEST_LINE_EMS * em, _TURNED_ASPECT * inked.shape[1]):
         return False
-    return bool(0.45 * em < np.diff(runs(inked.any(0))).max(initial=0) < 1.3 * em)
+    return bool(_LEAST_TURNED_LINE_EMS * em < np.diff(runs(inked.any(0))).max(initial=0) < _TALLEST_GLYPH_EMS * em)
 
 
 def _cut_lines(patch: _Patch, em: float, scale: float) -> list[LineCrop]:
@@ -133,7 +151,7 @@ def _cut_lines(patch: _Patch, em: float, scale: float) -> list[LineCrop]:
         top, bottom = top + first, top + last + 1
         strength = patch.strength[max(top - 1, 0) : bottom + 1]
         # A wide gap, as between "$" and its number, shrinks to a space.
-        space = round(0.3 * em)
+        space = round(_HALF_SPACE_EMS * em)
         gaps = [(end + space, start - space) for (_, end), (start, _) in pairwise(words) if start - end > em]
         edges = [max(left - 1, 0), *(edge for gap in gaps for edge in gap), right + 1]
         pixels = np.hstack([strength[:, start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)])
@@ -148,7 +166,7 @@ def _bands(patch: _Patch, em: float) -> list[list[int]]:
     """The top and bottom of each line: runs of ink, cut between the mask's lines, with accents put back."""
     profile = patch.inked.sum(1)
     bands = runs(profile > 0).tolist()
-    if len(bands) == 1 and len(profile) < 1.5 * em:
+    if len(bands) == 1 and len(profile) < _TALLEST_LINE_EMS * em:
         return bands
     masked = patch.line_mask.sum(1)
     centres = runs(masked > 0).mean(1)
@@ -156,16 +174,18 @@ def _bands(patch: _Patch, em: float) -> list[list[int]]:
     kept: list[list[int]] = []
     slivers: list[list[int]] = []
     for top, bottom in bands:
-        is_sliver = bottom - top <= 0.3 * em + 1 or (bottom - top < 0.55 * em and not masked[top:bottom].any())
+        is_sliver = bottom - top <= _SLIVER_EMS * em + 1 or (
+            bottom - top < _UNMASKED_SLIVER_EMS * em and not masked[top:bottom].any()
+        )
         (slivers if is_sliver else kept).append([top, bottom])
     if not kept:  # a dash, "=" or "*"
         kept.append(slivers.pop(int(np.argmax([masked[top:bottom].sum() for top, bottom in slivers]))))
     for top, bottom in slivers:
         nearest = min(kept, key=lambda band: max(band[0] - bottom, top - band[1]))
-        is_close = max(nearest[0] - bottom, top - nearest[1]) < 0.3 * em
-        if is_close and np.diff(runs(patch.inked[top:bottom].any(0))).max() < 0.9 * em:
+        is_close = max(nearest[0] - bottom, top - nearest[1]) < _ACCENT_GAP_EMS * em
+        if is_close and np.diff(runs(patch.inked[top:bottom].any(0))).max() < _ACCENT_WIDTH_EMS * em:
             nearest[:] = min(top, nearest[0]), max(bottom, nearest[1])
-        elif not is_close and (bottom - top > 0.3 * em + 1 or masked[top:bottom].any()):
+        elif not is_close and (bottom - top > _SLIVER_EMS * em + 1 or masked[top:bottom].any()):
             kept.append([top, bottom])
     return sorted(kept)
 
@@ -173,12 +193,16 @@ def _bands(patch: _Patch, em: float) -> list[list[int]]:
 def _split(profile: Array, masked: Array, top: int, bottom: int, centres: Array, em: float) -> list[list[int]]:
     """Part lines that touch, where the ink between their masks is thinnest."""
     inside = [round(centre) for centre in centres if top <= centre < bottom]
-    if bottom - top < 1.5 * em:
+    if bottom - top < _TALLEST_LINE_EMS * em:
         return [[top, bottom]]
-    if len(inside) < 2 and bottom - top > 1.9 * em:  # the mask ran the lines together, or missed them
-        middle = top + round(0.7 * em) + int(profile[top + round(0.7 * em) : bottom - round(0.7 * em)].argmin())
-        if profile[middle] < 0.15 * profile[top:bottom].max():
+    if len(inside) < 2 and bottom - top > _TWO_LINES_EMS * em:  # the mask ran the lines together, or missed them
+        middle = (
+            top
+            + round(_LEAST_PITCH_EMS * em)
+            + int(profile[top + round(_LEAST_PITCH_EMS * em) : bottom - round(_LEAST_PITCH_EMS * em)].argmin())
+        )
+        if profile[middle] < _VALLEY_SHARE * profile[top:bottom].max():
             halves = (top, middle), (middle, bottom)
             return [part for half in halves for part in _split(profile, masked, *half, centres, em)]
-    cuts = [a + int(profile[a:b].argmin()) for a, b in pairwise(inside) if b - a > 0.7 * em]
+    cuts = [a + int(profile[a:b].argmin()) for a, b in pairwise(inside) if b - a > _LEAST_PITCH_EMS * em]
     return [list(pair) for pair in pairwise([top, *cuts, bottom]) if pair[0] < pair[1]]

@@ -20,6 +20,9 @@ from edgetab.pipeline.text.lines import OUTSIDE, CellLines, cut_cell_lines
 _TURNED_GAIN = 1.5  # times the upright score, since a turned reading can pass for a short word
 _MINUS = re.compile(r"(?<![\w%)\]])[–−](?=[$€£]?\.?\d)|^[–−] (?=\.?\d)")
 _log = logging.getLogger(__name__)
+_UPRIGHT_CONFIDENCE = 0.9  # below this, a cell that may be turned is read that way too
+_PRIOR_LETTERS = 4  # so that a few letters never seem very legible
+_CHANCE_LETTERS = 0.6  # what any scrap of ink explains
 
 
 def read_cells(prediction: Prediction, read: ReadLines, only: set[int] | None = None) -> CellTexts:
@@ -38,7 +41,7 @@ def read_cells(prediction: Prediction, read: ReadLines, only: set[int] | None = 
 
 def legibility(readings: list[Reading]) -> float:
     """From 0 to 1: how confidently some lines read."""
-    return _score(readings) / (sum(len(reading.text) for reading in readings) + 4)
+    return _score(readings) / (sum(len(reading.text) for reading in readings) + _PRIOR_LETTERS)
 
 
 def _read_best_way_up(cells: list[CellLines], read: ReadLines) -> list[list[Reading]]:
@@ -60,10 +63,12 @@ def _read_each(cell_lines: list[list[LineCrop]], read: ReadLines) -> list[list[R
 
 def _is_uncertain(readings: list[Reading]) -> bool:
     """Turned text, read upright, comes out as scraps of a letter or two."""
-    return any(confidence < 0.9 or len(text) < 2 for text, confidence in readings)
+    return any(confidence < _UPRIGHT_CONFIDENCE or len(text) < 2 for text, confidence in readings)
 
 
 def _score(readings: list[Reading]) -> float:
     """How much text a way of reading explains, and how confidently. One letter alone explains little."""
     letters = (sum(char.isalnum() * (1 + (char > "\u2e80")) for char in reading.text) for reading in readings)
-    return sum(max(count - 0.6, 0) * reading.confidence for count, reading in zip(letters, readings, strict=True))
+    return sum(
+        max(count - _CHANCE_LETTERS, 0) * reading.confidence for count, reading in zip(letters, readings, strict=True)
+    )

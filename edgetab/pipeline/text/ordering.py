@@ -10,6 +10,8 @@ from edgetab.core.types import Box
 from edgetab.pipeline.text.joining import join_lines, join_words
 
 _LATIN = re.compile("[A-Za-z]")
+_TURNED_ASPECT, _SHORT_WORD_LETTERS = 1.3, 3  # a longer word this much taller than wide is turned
+_LINE_OVERLAP_SHARE = 0.45  # of the shorter word's height
 
 
 def in_reading_order(found: list[tuple[Word, int]]) -> str:
@@ -18,7 +20,9 @@ def in_reading_order(found: list[tuple[Word, int]]) -> str:
         return found[0][0].text
     turns = mode(turns for _, turns in found)
     words = [Word(_turned(word.bbox, turns), word.text) for word, _ in found]
-    is_tall = [y1 - y0 > 1.3 * (x1 - x0) for (x0, y0, x1, y1), text in words if len(text) > 3]
+    is_tall = [
+        y1 - y0 > _TURNED_ASPECT * (x1 - x0) for (x0, y0, x1, y1), text in words if len(text) > _SHORT_WORD_LETTERS
+    ]
     if is_tall and all(is_tall):  # turned text in plain boxes, whose order only its source knows
         return join_words(word.text for word in words)
     lines: list[list[Word]] = []
@@ -37,7 +41,7 @@ def _turned(box: Box, turns: int) -> Box:
 
 
 def _share_a_line(a: Box, b: Box) -> bool:
-    return min(a[3], b[3]) - max(a[1], b[1]) >= 0.45 * min(a[3] - a[1], b[3] - b[1])
+    return min(a[3], b[3]) - max(a[1], b[1]) >= _LINE_OVERLAP_SHARE * min(a[3] - a[1], b[3] - b[1])
 
 
 def _line_order(line: list[Word]) -> list[str]:

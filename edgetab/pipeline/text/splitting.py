@@ -14,14 +14,28 @@ from edgetab.core.structure import TableStructure
 from edgetab.core.symbols import RIGHT_TO_LEFT
 from edgetab.core.types import Array
 
+_COLUMN_OVERHANG_EMS = 0.4  # a word that reaches further into the next cell crosses into it
+_ROW_OVERHANG_EMS = 0.6
+_LETTER_GAP_EMS = 0.3
+_INK_SHARE = 0.3  # of the word's strongest contrast
+_NARROW_LETTERS = 0.5  # widths, in ordinary letters
+_WIDE_LETTERS = 1.8
+_SPACE_SLACK_SHARE = 0.08  # of the line's length
+
 
 def split_all(boxes: Array, texts: list[str], crop: Crop, structure: TableStructure) -> Iterator[list[Word]]:
     """Each word's pieces. A line is cut where it crosses from cell to cell, and so is a stack of single digits."""
     cell_map, em, ys, xs = structure.cell_map(), crop.font_px, structure.ys, structure.xs
     centres = (boxes[:, :2] + boxes[:, 2:]) / 2
     rows, cols = ys[1:-1].searchsorted(centres[:, 1]), xs[1:-1].searchsorted(centres[:, 0])
-    first_cols, last_cols = xs[1:-1].searchsorted(boxes[:, 0] + 0.4 * em), xs[1:-1].searchsorted(boxes[:, 2] - 0.4 * em)
-    first_rows, last_rows = ys[1:-1].searchsorted(boxes[:, 1] + 0.6 * em), ys[1:-1].searchsorted(boxes[:, 3] - 0.6 * em)
+    first_cols, last_cols = (
+        xs[1:-1].searchsorted(boxes[:, 0] + _COLUMN_OVERHANG_EMS * em),
+        xs[1:-1].searchsorted(boxes[:, 2] - _COLUMN_OVERHANG_EMS * em),
+    )
+    first_rows, last_rows = (
+        ys[1:-1].searchsorted(boxes[:, 1] + _ROW_OVERHANG_EMS * em),
+        ys[1:-1].searchsorted(boxes[:, 3] - _ROW_OVERHANG_EMS * em),
+    )
     is_inside = ((centres > (xs[0], ys[0])) & (centres < (xs[-1], ys[-1]))).all(1)
     crosses = (is_inside & ((first_cols < last_cols) | (first_rows < last_rows))).tolist()
     for n, word in enumerate(map(Word, map(tuple, boxes.tolist()), texts)):
@@ -46,12 +60,15 @@ def _split(word: Word, cuts: list[float], axis: int, crop: Crop) -> list[Word]:
     # A rule is even along its length, whichever way it runs, while letters vary both ways.
     along = pixels if axis == 0 else pixels.T
     contrast = np.ptp(along - np.median(along, 1, keepdims=True), 0)
-    closing = np.ones((1, int(0.3 * em) | 1), np.uint8)
-    inked = cv2.morphologyEx((contrast > 0.3 * contrast.max()).view(np.uint8)[None], cv2.MORPH_CLOSE, closing)[0]
+    closing = np.ones((1, int(_LETTER_GAP_EMS * em) | 1), np.uint8)
+    inked = cv2.morphologyEx((contrast > _INK_SHARE * contrast.max()).view(np.uint8)[None], cv2.MORPH_CLOSE, closing)[0]
     ink_before = inked.cumsum() / max(inked.sum(), 1)
-    widths = [0 if c.isspace() else 0.5 if c in ".,:;'|!()ijlt-" else 1.8 if c > "\u2e80" else 1 for c in text]
+    widths = [
+        0 if c.isspace() else _NARROW_LETTERS if c in ".,:;'|!()ijlt-" else _WIDE_LETTERS if c > "\u2e80" else 1
+        for c in text
+    ]
     text_before = np.cumsum(widths)[:-1] / sum(widths)
-    glyphs = runs(contrast > 0.3 * contrast.max())
+    glyphs = runs(contrast > _INK_SHARE * contrast.max())
     if len(glyphs) == len(text.replace(" ", "")):  # the letters stand apart, so they can simply be counted
         widths = [float(char != " ") for char in text]
         text_before = np.cumsum(widths)[:-1] / sum(widths)
@@ -62,7 +79,7 @@ def _split(word: Word, cuts: list[float], axis: int, crop: Crop) -> list[Word]:
     for cut in cuts[::-1] if is_reversed else cuts:
         at = int(np.clip(cut - (x0, y0)[axis], 0, len(inked) - 1))
         errors = np.abs(text_before - (1 - ink_before[at] if is_reversed else ink_before[at])) * sum(widths)
-        if len(spaces) and errors[spaces].min() < 1 + 0.08 * sum(widths):
+        if len(spaces) and errors[spaces].min() < 1 + _SPACE_SLACK_SHARE * sum(widths):
             place = int(spaces[errors[spaces].argmin()]) + 1
         elif len(errors) and not inked[at] and 0 < ink_before[at] < 1:  # the OCR dropped the space
             place = int(errors.argmin()) + 1

@@ -123,7 +123,7 @@ def test_every_stream_in_the_grammar_is_a_whole_table(rnd):
     assert (grid.starts >= 0).sum() == sum(VOCABULARY.tokens[n].startswith(("<td", "<eb")) for n in ids)
 
 
-def test_spelling_and_parsing_agree_on_a_cell_with_both_spans():
+def test_encoding_and_parsing_agree_on_a_cell_with_both_spans():
     spans = np.array([(0, 0, 1, 1), (0, 1, 1, 3), (1, 0, 3, 2), (1, 2, 2, 3), (2, 2, 3, 3)])
     tokens, starts = encode(spans, np.array([0, 1, 1, 0, 1], bool), header_rows=1)
     grid = parse([VOCABULARY.ids[token] for token in tokens[1:]], VOCABULARY)

@@ -73,7 +73,7 @@ def test_buffers_are_made_once_and_features_stay_on_the_device(stand_in, build):
     recognizer.run(Sheet().image, text=False)
     assert all(recognizer.run(SAMPLE, text=False) == first for _ in range(5))
     assert stand_in.allocations == allocations
-    assert len(stand_in.downloads) == 6 * 5  # both axes' logits, the lines, the pose and the grid cells
+    assert len(stand_in.downloads) == 6 * 5  # both axes' logits, the lines, the orientation and the grid cells
     assert bool(stand_in.replays) == (sys.modules["pycuda"] is None)
     recognizer.close()
     gc.collect()
