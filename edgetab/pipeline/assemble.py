@@ -14,7 +14,7 @@ from edgetab.table import Table
 _CURVE_POINTS = 6  # along the top and the bottom of a cell whose row bends
 
 
-def assemble(prediction: Prediction, texts: CellTexts, page: Page) -> Table:
+def assemble(prediction: Prediction, texts: CellTexts, page: Page, source: str | None) -> Table:
     structure, view = prediction.structure, prediction.view
     polygons = view.to_caller(_outlines(structure, view))
     boxes = bounds(polygons).clip(0, np.tile(view.extent, 2)).round(2)
@@ -32,6 +32,7 @@ def assemble(prediction: Prediction, texts: CellTexts, page: Page) -> Table:
         header_rows=structure.header_rows,
         bbox=(x0, y0, x1, y1),
         page=page.number,
+        source=source,
         cells=cells,
         outside_words=texts.outside,
         backdrop=page.backdrop,

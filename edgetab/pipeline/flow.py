@@ -35,26 +35,24 @@ def read_document(pages: Iterable[Page], models: Models, options: Options, sourc
     for page in pages:
         trim_now_and_then()
         _log.debug("reading page %d of %s", page.number, source or "the input")
-        for table in _read_page(page, models, options):
-            table.source = source
-            yield table
-
-
-def _read_page(page: Page, models: Models, options: Options) -> list[Table]:
-    # Cached, since `detect` rectifies some regions to choose between them.
-    rectified = cache(partial(rectify, fasttab=models.fasttab, readers=models.readers))
-    regions = [Region(page.view, is_given=True)] if options.is_one_table else detect(page, models.detector, rectified)
-    tables = []
-    for region in regions:
-        prediction = rectified(region)
-        if prediction is None or is_false_positive(prediction, region):
-            continue
-        prediction = recognize(prediction, page, region, models.tablemaster)
-        texts = read_text(prediction, page, models.readers, options.words, options.text)
-        if texts is None:
-            _log.debug("the text layer is not valid: reading the page again as a scan")
-            return _read_page(page.as_scan(), models, options)
-        prediction, texts = join_symbol_columns(prediction, texts)
-        table = assemble(prediction, texts, page)
-        tables.append(review(table, prediction.structure, texts))
-    return tables
+        # Cached, since `detect` rectifies some regions to choose between them.
+        rectified = cache(partial(rectify, fasttab=models.fasttab, readers=models.readers))
+        if options.is_one_table:
+            regions = [Region(page.view, is_given=True)]
+        else:
+            regions = detect(page, models.detector, rectified)
+        tables: list[Table] = []
+        for region in regions:
+            prediction = rectified(region)
+            if prediction is None or is_false_positive(prediction, region):
+                continue
+            prediction = recognize(prediction, page, region, models.tablemaster)
+            texts = read_text(prediction, page, models.readers, options.words, options.text)
+            if texts is None:
+                _log.debug("the text layer is not valid: reading the page again as a scan")
+                tables = list(read_document([page.as_scan()], models, options, source))
+                break
+            prediction, texts = join_symbol_columns(prediction, texts)
+            table = assemble(prediction, texts, page, source)
+            tables.append(review(table, prediction.structure, texts))
+        yield from tables
