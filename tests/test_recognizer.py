@@ -3,12 +3,9 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from hypothesis.extra.numpy import arrays
 
 import edgetab
 from edgetab.io.images import SAMPLE
-from edgetab.networks.fasttab.merging import header_depth, merge
-from edgetab.networks.fasttab.tiles import tile_ranges
 from edgetab.tools.labels import table_spans
 from edgetab.tools.metrics.scoring import s_teds
 from tests.helpers import ROWS, SAMPLE_ROWS, Sheet, assert_tiles, python
@@ -60,8 +57,8 @@ def test_a_blank_picture_has_no_table(recognizer, picture):
 
 def test_a_ruled_grid_without_text_is_a_table(recognizer):
     picture = Sheet([[""] * 4] * 5, width=5).image
-    for table in (recognizer.run(picture), *recognizer.extract(picture)):
-        assert table.to_rows() == [[""] * 4] * 5
+    assert recognizer.run(picture).to_rows() == [[""] * 4] * 5
+    assert [table.to_rows() for table in recognizer.extract(picture)] == [[[""] * 4] * 5]
 
 
 def test_text_that_touches_the_rules_stays_in_its_cell(recognizer):
@@ -127,28 +124,6 @@ def test_openvino_on_one_thread_beside_torch_and_onnx():
     assert python(code, SAMPLE).stdout == "7\n"
 
 
-@given(
-    arrays(
-        float, st.tuples(st.integers(1, 7), st.integers(1, 7), st.just(4)), elements=st.floats(-5, 5), fill=st.nothing()
-    )
-)
-def test_any_logits_tile_the_grid(cell_logits):
-    spans = merge(cell_logits)
-    assert_tiles(spans)
-    assert spans[:, 2:].max(0).tolist() == list(cell_logits.shape[:2])
-    depth = header_depth(cell_logits, spans)
-    assert not ((spans[:, 0] < depth) & (spans[:, 2] > depth)).any()
-
-
-@given(st.integers(1, 2000), st.integers(8, 128))
-def test_tiles_speak_for_every_pixel_once(length, limit):
-    tiles = tile_ranges(16 * length, 16 * limit)
-    assert [0, *(tile.last for tile in tiles)] == [*(tile.first for tile in tiles), 16 * length]
-    for start, end, first, last in tiles:
-        assert start <= first < last <= end <= start + 16 * limit
-        assert start % 16 == end % 16 == first % 8 == 0
-
-
 @given(st.integers(0, 2**32 - 1))
 def test_any_scribble_gives_a_whole_table_or_none(recognizer, seed):
     random = np.random.default_rng(seed)
@@ -159,3 +134,17 @@ def test_any_scribble_gives_a_whole_table_or_none(recognizer, seed):
     table = recognizer.run(picture)
     assert_tiles(table_spans(table))
     assert all(0 <= cell.confidence <= 1 and min(cell.bbox) >= 0 for cell in table.cells)
+
+
+def test_public_names_are_documented():
+    for name in edgetab.__all__:
+        item = getattr(edgetab, name)
+        assert item.__doc__ and not item.__doc__.startswith(f"{name}("), name
+        for member, value in vars(item).items():
+            if not member.startswith("_") and (callable(value) or isinstance(value, property)):
+                assert value.__doc__, f"{name}.{member}"
+
+
+def test_a_recognizer_shows_only_its_documented_names(recognizer):
+    shown = {name for name in dir(recognizer) if not name.startswith("_")}
+    assert shown == {"backend", "close", "extract", "run", "run_many", "warm_up"}

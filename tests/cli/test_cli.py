@@ -103,3 +103,11 @@ def test_info_says_why_a_back_end_is_missing(capsys, monkeypatch):
     assert "ready: ONNX Runtime" in lines["onnxruntime"]
     assert 'pip install ".[openvino]"' in lines["openvino"]
     assert "int8" in lines["tablemaster"]
+
+
+def test_verbose_shows_the_log_and_leaves_the_output_alone(capsys):
+    assert main(["--demo", "-v", "--threads", "1"]) == 0
+    verbose = capsys.readouterr()
+    assert "edgetab.pipeline.review: kept a table of 7 x 6" in verbose.err
+    assert main(["--demo", "--threads", "1"]) == 0
+    assert capsys.readouterr() == (verbose.out, "")

@@ -42,12 +42,14 @@ def test_rotated_pages(recognizer, rotation, box):
 
 def test_a_scanned_pdf_is_read_by_ocr(recognizer):
     rendered(data := pdf([[6, ROWS, 20]])).save(scan := io.BytesIO(), "PDF", resolution=180)
-    for table in (*recognizer.extract(scan.getvalue()), *recognizer.extract(data, text_layer=False)):
+    for tables in (recognizer.extract(scan.getvalue()), recognizer.extract(data, text_layer=False)):
+        (table,) = tables
         assert table.to_rows() == ROWS
         assert table.bbox == pytest.approx((70, 160, 520, 280), abs=5)
 
 
-def test_a_text_layer_with_the_wrong_letters_is_rejected(recognizer):
+def test_a_text_layer_with_the_wrong_letters_is_rejected(recognizer, caplog):
+    caplog.set_level("DEBUG", "edgetab")
     shifted = "".join(f"<{code:02X}> <{code + 3:04X}>\n" for code in range(33, 123))
     cmap = f"begincmap 1 begincodespacerange <00> <FF> endcodespacerange 90 beginbfchar\n{shifted}endbfchar endcmap"
     data = pdf([[6, ROWS, 20]]).replace(b"/BaseFont /Helvetica", b"/ToUnicode 99 0 R /BaseFont /Helvetica")
@@ -56,6 +58,7 @@ def test_a_text_layer_with_the_wrong_letters_is_rejected(recognizer):
     )
     assert "Frsshu" in pypdfium2.PdfDocument(data)[0].get_textpage().get_text_bounded()
     assert [table.to_rows() for table in recognizer.extract(data)] == [ROWS]
+    assert "reading the page again as a scan" in caplog.text
 
 
 def test_right_to_left_text_comes_in_reading_order(recognizer):

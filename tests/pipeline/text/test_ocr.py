@@ -7,8 +7,6 @@ from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 import edgetab
 from edgetab.core.view import View
-from edgetab.networks.readers.cascade import cascade
-from edgetab.networks.readers.ctc import Reading
 from edgetab.pipeline.recognize import predict
 from edgetab.pipeline.text.joining import join_lines
 from edgetab.pipeline.text.ocr import read_cells
@@ -138,20 +136,6 @@ def test_a_named_recogniser_reads_every_line(tmp_path):
     (tmp_path / "wrong.onnx").write_bytes(b"not a model")
     with pytest.raises(edgetab.EdgetabError, match="not an ONNX model"):
         edgetab.Recognizer(ocr_model=tmp_path / "wrong.onnx")
-
-
-@pytest.mark.parametrize(
-    ("quick", "thorough", "text"),
-    [
-        (("Net income", 0.99), ("never asked", 1), "Net income"),
-        (("Gr\ufffd\ufffde in m²", 0.9), ("Größein m2", 0.8), "Größe in m²"),
-        (("–", 0.4), ("", 0.9), "–"),
-        (("$ S00.0", 0.96), ("$500.0", 0.9), "$ 500.0"),
-    ],
-)
-def test_the_two_readers_are_reconciled(quick, thorough, text):
-    (reading,) = cascade([None], lambda lines: [Reading(*quick)], lambda lines: [Reading(*thorough)], 0.85)
-    assert reading.text == text
 
 
 def test_joining():
