@@ -31,8 +31,8 @@ from edgetab.runtime.protocol import Backend
 
 AUGMENTATION_SCALE = 1.2  # of the text's size, in the second forward pass
 _NOT_HEADER_LOGIT = -10
-_log = logging.getLogger(__name__)
 _LEAST_PADDED_LINES = 8
+_log = logging.getLogger(__name__)
 
 
 class FastTab:

@@ -14,8 +14,8 @@ type ReadLines = Callable[[Sequence[LineCrop]], list[Reading]]
 # What QuickRead gets wrong without knowing it: a letter among digits, a comma for a point, a bit of rule.
 _SUSPECT = re.compile(rf"{UNKNOWN}|\d[SOolI]\b|\b[SOolI]\.?\d|^[lI]$|[_|]$|\d,\d\d?\b")
 _PLAIN = str.maketrans({raised: plain for plain, raised in SUPERSCRIPTS.items()} | dict.fromkeys("–—−", "-"))
-_log = logging.getLogger(__name__)
 _SUSPECT_WEIGHT = 0.6  # on QuickRead's confidence
+_log = logging.getLogger(__name__)
 
 
 class Readers(NamedTuple):

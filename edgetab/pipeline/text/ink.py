@@ -27,7 +27,7 @@ class Ink:
 
 
 def find_ink(grey: Pixels, line_mask: Pixels, cell_boxes: Array, em: float) -> Ink:
-    """`line_mask` is the line mask, at the picture's size."""
+    """`line_mask` is at the picture's size."""
     strength = _against_paper(grey, line_mask, cell_boxes, em)
     faintest = _faintest(strength, line_mask)
     strength, rules = erase_rules(strength, faintest, line_mask, cell_boxes, em)

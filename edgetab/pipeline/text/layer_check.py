@@ -22,9 +22,9 @@ _MOST_GARBLED_SHARE = 0.3
 _LEAST_CONFIDENCE = 0.5  # of a reading that is to be compared
 _LEAST_SIMILARITY = 0.6  # from 0 to 1
 _TALLEST_WORD_EMS = 2
-_log = logging.getLogger(__name__)
 _WORD_PADDING = [-3, -2, 4, 3]  # in the line mask's pixels
 _LEAST_UNCOVERED_PIXELS = 4  # of the line mask
+_log = logging.getLogger(__name__)
 
 
 def is_meaningless(text: str) -> bool:

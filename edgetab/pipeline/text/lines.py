@@ -43,7 +43,7 @@ class CellLines:
 
 
 @dataclass(frozen=True)
-class _Patch:
+class _CellInk:
     """The part of the picture that holds one cell's text."""
 
     strength: Pixels
@@ -51,9 +51,9 @@ class _Patch:
     line_mask: Pixels
     origin: tuple[int, int]
 
-    def turned(self, quarters: int) -> "_Patch":
+    def turned(self, quarters: int) -> "_CellInk":
         strength, inked = (np.ascontiguousarray(np.rot90(part, quarters)) for part in (self.strength, self.inked))
-        return _Patch(strength, inked, np.zeros_like(strength), self.origin)
+        return _CellInk(strength, inked, np.zeros_like(strength), self.origin)
 
 
 def cut_cell_lines(crop: Crop, structure: TableStructure, only: set[int] | None = None) -> list[CellLines]:
@@ -64,11 +64,11 @@ def cut_cell_lines(crop: Crop, structure: TableStructure, only: set[int] | None 
     cell_boxes = (structure.boxes() * scale).round().astype(int).clip(0, grey.shape[::-1] * 2)
     ink = find_ink(grey, line_mask, cell_boxes, em)
     cell_lines = []
-    for cell, patch in _patches(ink, line_mask, structure, scale, em):
+    for cell, cell_ink in _ink_by_cell(ink, line_mask, structure, scale, em):
         if only is not None and cell not in only:
             continue
-        is_turnable = cell != OUTSIDE and _may_be_turned(patch.inked, em)
-        ways = [patch, patch.turned(-1), patch.turned(1)] if is_turnable else [patch]
+        is_turnable = cell != OUTSIDE and _may_be_turned(cell_ink.inked, em)
+        ways = [cell_ink, cell_ink.turned(-1), cell_ink.turned(1)] if is_turnable else [cell_ink]
         if candidates := [lines for way in ways if (lines := _cut_lines(way, em, scale))]:
             cell_lines.append(CellLines(cell, candidates))
     return cell_lines
@@ -82,9 +82,9 @@ def _placed_mask(structure: TableStructure, shape: tuple[int, ...], scale: float
     return cv2.warpAffine(mask, placing, shape[::-1], flags=cv2.INTER_NEAREST)
 
 
-def _patches(
+def _ink_by_cell(
     ink: Ink, line_mask: Pixels, structure: TableStructure, scale: float, em: float
-) -> Iterator[tuple[int, _Patch]]:
+) -> Iterator[tuple[int, _CellInk]]:
     """Each blob goes whole to the cell that holds its centre, so a boundary never cuts a letter."""
     ys, xs, cell_map = structure.ys * scale, structure.xs * scale, structure.cell_map()
     labels, boxes = _part_rows(ink, ys, cell_map, xs, em)
@@ -112,7 +112,7 @@ def _patches(
             area = slice(y0, y1), slice(x0, x1)
             inked = cell_indices[labels[area]] == cell_index
             strength = ink.strength[area] * (inked | (labels[area] == 0))
-            yield cell_index if cell_index < n_cells else OUTSIDE, _Patch(strength, inked, line_mask[area], (x0, y0))
+            yield cell_index if cell_index < n_cells else OUTSIDE, _CellInk(strength, inked, line_mask[area], (x0, y0))
 
 
 def _part_rows(ink: Ink, ys: Array, cell_indices: Array, xs: Array, em: float) -> tuple[Array, Array]:
@@ -141,34 +141,34 @@ def _may_be_turned(inked: Array, em: float) -> bool:
     return bool(_LEAST_TURNED_LINE_EMS * em < np.diff(runs(inked.any(0))).max(initial=0) < _TALLEST_GLYPH_EMS * em)
 
 
-def _cut_lines(patch: _Patch, em: float, scale: float) -> list[LineCrop]:
+def _cut_lines(cell_ink: _CellInk, em: float, scale: float) -> list[LineCrop]:
     lines = []
-    for top, bottom in _bands(patch, em):
-        if not (words := without_dust(patch.inked[top:bottom], patch.line_mask[top:bottom], em)):
+    for top, bottom in _bands(cell_ink, em):
+        if not (words := without_dust(cell_ink.inked[top:bottom], cell_ink.line_mask[top:bottom], em)):
             continue
         left, right = words[0][0], words[-1][1]
-        first, last = np.flatnonzero(patch.inked[top:bottom, left:right].any(1))[[0, -1]].tolist()
+        first, last = np.flatnonzero(cell_ink.inked[top:bottom, left:right].any(1))[[0, -1]].tolist()
         top, bottom = top + first, top + last + 1
-        strength = patch.strength[max(top - 1, 0) : bottom + 1]
+        strength = cell_ink.strength[max(top - 1, 0) : bottom + 1]
         # A wide gap, as between "$" and its number, shrinks to a space.
         space = round(_HALF_SPACE_EMS * em)
         gaps = [(end + space, start - space) for (_, end), (start, _) in pairwise(words) if start - end > em]
         edges = [max(left - 1, 0), *(edge for gap in gaps for edge in gap), right + 1]
         pixels = np.hstack([strength[:, start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)])
-        x, y = patch.origin
+        x, y = cell_ink.origin
         lines.append(
             LineCrop(pixels, em, ((x + left) / scale, (y + top) / scale, (x + right) / scale, (y + bottom) / scale))
         )
     return lines
 
 
-def _bands(patch: _Patch, em: float) -> list[list[int]]:
+def _bands(cell_ink: _CellInk, em: float) -> list[list[int]]:
     """The top and bottom of each line: runs of ink, cut between the mask's lines, with accents put back."""
-    profile = patch.inked.sum(1)
+    profile = cell_ink.inked.sum(1)
     bands = runs(profile > 0).tolist()
     if len(bands) == 1 and len(profile) < _TALLEST_LINE_EMS * em:
         return bands
-    masked = patch.line_mask.sum(1)
+    masked = cell_ink.line_mask.sum(1)
     centres = runs(masked > 0).mean(1)
     bands = [part for top, bottom in bands for part in _split(profile, masked, top, bottom, centres, em)]
     kept: list[list[int]] = []
@@ -183,7 +183,7 @@ def _bands(patch: _Patch, em: float) -> list[list[int]]:
     for top, bottom in slivers:
         nearest = min(kept, key=lambda band: max(band[0] - bottom, top - band[1]))
         is_close = max(nearest[0] - bottom, top - nearest[1]) < _ACCENT_GAP_EMS * em
-        if is_close and np.diff(runs(patch.inked[top:bottom].any(0))).max() < _ACCENT_WIDTH_EMS * em:
+        if is_close and np.diff(runs(cell_ink.inked[top:bottom].any(0))).max() < _ACCENT_WIDTH_EMS * em:
             nearest[:] = min(top, nearest[0]), max(bottom, nearest[1])
         elif not is_close and (bottom - top > _SLIVER_EMS * em + 1 or masked[top:bottom].any()):
             kept.append([top, bottom])

@@ -19,10 +19,10 @@ from edgetab.pipeline.text.lines import OUTSIDE, CellLines, cut_cell_lines
 
 _TURNED_GAIN = 1.5  # times the upright score, since a turned reading can pass for a short word
 _MINUS = re.compile(r"(?<![\w%)\]])[–−](?=[$€£]?\.?\d)|^[–−] (?=\.?\d)")
-_log = logging.getLogger(__name__)
 _UPRIGHT_CONFIDENCE = 0.9  # below this, a cell that may be turned is read that way too
 _PRIOR_LETTERS = 4  # so that a few letters never seem very legible
 _CHANCE_LETTERS = 0.6  # what any scrap of ink explains
+_log = logging.getLogger(__name__)
 
 
 def read_cells(prediction: Prediction, read: ReadLines, only: set[int] | None = None) -> CellTexts:
