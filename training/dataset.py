@@ -54,7 +54,7 @@ class PageLabel:
     """A list of None means that the page may hold such things, and that nobody knows where."""
 
     publisher: str
-    labelled_by: Literal["engine", "pdf", "model"]
+    labelled_by: Literal["engine", "pdf", "model", "source"]
     font_px: float  # of most of the text
     tables: list[Box] | None
     unsure: list[Box] = field(default_factory=list)  # regions that may or may not be tables
