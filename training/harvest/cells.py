@@ -50,7 +50,9 @@ def label_grid(grid: Grid, text: PageText, curves: Array) -> TableLabel:
     _require(is_pictured.mean() <= _MOST_PICTURED_SHARE, "it holds drawings")
     cells = [
         _cell(span, content, ink_box(text.stray_ink, interior) if pictured else None)
-        for span, content, interior, pictured in zip(grid.spans, contents, as_boxes(interiors), is_pictured, strict=True)
+        for span, content, interior, pictured in zip(
+            grid.spans, contents, as_boxes(interiors), is_pictured, strict=True
+        )
     ]
     bounds = grid.row_bounds.tolist(), grid.col_bounds.tolist()
     return TableLabel(grid.bbox, cells, None, font_px, *bounds, grid.ruled_rows, grid.ruled_cols)

@@ -13,6 +13,7 @@ from training.harvest.boxes import transformed
 
 UNKNOWN = 0xFFFD
 _LINE_END_HYPHENS = (2, 0xAD, 0xFFFE)
+_SYMBOL_FONT_BULLET = 0xF0B7
 _SPACES = (9, 10, 13, 0x20, 0xA0, *range(0x2000, 0x2010), 0x202F, 0x3000, 0xFEFF)
 _UNPAINTED_MODES = (raw.FPDF_TEXTRENDERMODE_INVISIBLE, raw.FPDF_TEXTRENDERMODE_CLIP)
 _UPRIGHT_SLOPE = 0.02
@@ -64,6 +65,7 @@ def read_glyphs(text_page: Any) -> Glyphs:
     is_space = np.isin(codes, _SPACES)
     places = np.flatnonzero(~is_space)
     codes = np.where(np.isin(codes, _LINE_END_HYPHENS), ord("-"), codes)[places]
+    codes[codes == _SYMBOL_FONT_BULLET] = ord("•")
     codes[[raw.FPDFText_HasUnicodeMapError(handle, index) != 0 for index in places.tolist()]] = UNKNOWN
     codes[(codes < 0x20) | (codes > 0x10FFFF) | (codes >> 11 == 0x1B)] = UNKNOWN  # controls and surrogate halves
     geometry, styles = _geometry(handle, places.tolist()), _styles(handle, places.tolist())

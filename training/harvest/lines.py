@@ -99,7 +99,9 @@ def _level_lines(glyphs: Glyphs, is_seen: Array, rules: Rules, stray: Pixels) ->
     is_doubtful = ~is_seen | np.isin(glyphs.fonts, bad_fonts) | (glyphs.codes == UNKNOWN)
     is_clean = ink_in(stray, stack(cores)) <= _MOST_STRAY_INK * np.square(font_sizes)
     return [
-        TextLine(box, text if clean and text and not (is_doubtful[at].any() or spelling.is_misspelt(text)) else None, em)
+        TextLine(
+            box, text if clean and text and not (is_doubtful[at].any() or spelling.is_misspelt(text)) else None, em
+        )
         for box, text, em, clean, at in zip(as_boxes(boxes), texts, font_sizes, is_clean, groups, strict=True)
     ], claims
 
@@ -192,6 +194,8 @@ def _spell_right_to_left(glyphs: Glyphs, em: float) -> str | None:
         letters = "".join(map(chr, glyphs.codes[part].tolist()))
         if len(letters) > 1 and not _LAM_ALEF.fullmatch(letters):
             return None
-        shown += " " * bool(glyphs.advances[part[0], 0] - right > 1.5 * _LEAST_SPACE_EMS * em) + "".join(sorted(letters))
+        shown += " " * bool(glyphs.advances[part[0], 0] - right > 1.5 * _LEAST_SPACE_EMS * em) + "".join(
+            sorted(letters)
+        )
         right = glyphs.advances[part, 2].max()
     return spelling.logical_order(shown) if sizes(glyphs.boxes).min() > 0 else None

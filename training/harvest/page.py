@@ -1,7 +1,7 @@
 """Labels one page from what its PDF holds."""
 
 import logging
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -24,6 +24,7 @@ _SMALLEST_GRID_EMS = (6, 2)  # smaller ones are check boxes and legends
 _SMALLEST_FIGURE_EMS = 3
 _LEAST_PROSE_EMS = (12, 1.8)  # two lines
 _CAPTION_REACH_EMS = 3
+_MOST_UNSURE_SHARE = 0.06  # of a page that is said to have no table: a logo, or a letter's details
 _MOST_STRAY_SHARE = 0.5  # of the text's area, outside pictures: more means that text is drawn as outlines
 
 
@@ -32,6 +33,7 @@ class HarvestedPage:
     grey: Pixels
     label: PageLabel
     grids: list[TableLabel]
+    mere_alignments: list[Box] = field(default_factory=list)  # unsure regions with no rules, tags or figures
 
 
 def harvest_page(page: Any, publisher: str, font_px: float) -> HarvestedPage:
@@ -49,14 +51,16 @@ def harvest_page(page: Any, publisher: str, font_px: float) -> HarvestedPage:
             if not mostly_inside([box], tables + unsure)[0]:
                 is_table = regions.holds_columns_of_figures(box, text, font_px) and not _touches(box, tables + unsure)
                 (tables if is_table else unsure).append(_with_its_rules(box, rules, font_px))
-    unsure += regions.aligned_text(text, tables + unsure, font_px)
+    aligned = regions.aligned_text(text, tables + unsure, font_px)
+    unsure += aligned
     unsure += regions.printed_pictures(rendered.drawing.pictures, grey, text.stray_ink, font_px)
     is_all_text = not _has_outlined_text(text, rendered.drawing.pictures)
-    is_known = is_all_text and bool(tables or not unsure)
+    is_known = is_all_text and bool(tables or sizes(stack(unsure)).prod(1).sum() < _MOST_UNSURE_SHARE * grey.size)
     label = PageLabel(publisher, "pdf", font_px, tables if is_known else None, unsure, lines=text.lines)
-    if is_known and not tables:
+    if is_known and not tables and not unsure:
         label = replace(label, captions=[], notes=[])
-    return HarvestedPage(grey, _with_tags(label, tags, rendered) if tags else label, grids)
+    weak = [box for box in aligned if not regions.holds_columns_of_figures(box, text, font_px)]
+    return HarvestedPage(grey, _with_tags(label, tags, rendered) if tags else label, grids, weak)
 
 
 def _drawn_tables(page: RenderedPage, rules: Rules, text: PageText) -> tuple[list[TableLabel], list[Box]]:

@@ -24,7 +24,9 @@ def aligned_text(text: PageText, known: list[Box], font_px: float) -> list[Box]:
     is_wide = sizes(boxes)[:, 0] > _PROSE_WIDTH_EMS * font_px
     beside = (np.abs(boxes[:, 3:] - boxes[:, 3]) < 0.6 * font_px) & ~np.eye(len(boxes), dtype=bool)
     beside &= ~(is_wide[:, None] & is_wide)
-    rows = np.unique([union(boxes[[index, *np.flatnonzero(row)]]) for index, row in enumerate(beside) if row.any()], axis=0)
+    rows = np.unique(
+        [union(boxes[[index, *np.flatnonzero(row)]]) for index, row in enumerate(beside) if row.any()], axis=0
+    )
     blocks = [union(rows[group]) for group in touching_groups(grown(rows, 0, _ROW_GAP_EMS * font_px / 2))]
     return as_boxes(grown([box for box in blocks if box[3] - box[1] > 2 * font_px], font_px / 2, font_px))
 

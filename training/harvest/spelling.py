@@ -29,27 +29,31 @@ _MISSPELT = regex.compile(
     r"|[\u0e31\u0e34-\u0e3a\u0e47]{2}|[\u0e48-\u0e4b][\u0e31\u0e34-\u0e3a\u0e47-\u0e4c]|[\u0e40-\u0e44](?![\u0e01-\u0e2e])"
     r"|(?<![\u0e01-\u0e2e\u0e48-\u0e4b])[\u0e32\u0e33]|(?<![\u0e01-\u0e2e\u0e34-\u0e39])[\u0e4c]|\u0e4d"
     r"|[\u0901-\u0903\u0905-\u0914\u093e-\u094d][\u093e-\u094d]"
+    r"|\p{Greek}{2}σ\b(?![.'’΄/])|ς\p{Ll}|[άέήίόύώ]\p{Ll}?[άέήίόύώ]\p{Ll}\p{Ll}|\p{Ll}(?=\p{Greek}{2})\p{Lu}\p{Ll}"
     r"|\u0629\p{Arabic}(?<=\p{L})|\u0627[\u0622\u0623\u0625\u0627]|[\u05da\u05dd\u05df\u05e3\u05e5][\u05d0-\u05ea]"
 )
-_SHAPED = regex.compile(r"[\p{Arabic}\p{Devanagari}\p{Thai}]")
+_FRAGILE = regex.compile(r"[\p{Arabic}\p{Devanagari}\p{Thai}]|\p{Greek}{3}")
 
 # The heights above the baseline, in ems, between which the ink of these characters ends: (bottom, top).
 _SHAPES = {
-    "acemnorsuvwxz": ((-0.1, 0.1), (0.3, 0.63)),
-    "bdhklABCDEFGHIKLMNOPRSTUVWXYZ": ((-0.1, 0.1), (0.54, 0.95)),
-    "gpqy": ((-0.35, -0.07), (0.3, 0.7)),
+    "acemnorsuvwxzαεικνοπστυωавгежзиклмнопстхчшыьэюя": ((-0.1, 0.1), (0.3, 0.63)),
+    "bdhklABCDEFGHIKLMNOPRSTUVWXYZδθλΑΒΓΔΕΖΗΘΙΚΛΜΝΞΟΠΡΣΤΥΦΧΨΩ": ((-0.1, 0.1), (0.54, 0.95)),
+    "gpqyγημρχру": ((-0.35, -0.07), (0.3, 0.7)),
     "0123456789": ((-0.3, 0.12), (0.38, 0.95)),
     ".,": ((-0.3, 0.12), (0.0, 0.3)),
 }
+_NARROW, _BROAD = "Ιι", "ΑΒΔΕΖΗΘΚΛΜΝΞΟΠΣΤΥΦΧΩ"  # Greek capitals are all of one height
+_BROAD_EMS = 0.36
 _MOST_MISSHAPEN_SHARE = 0.1  # of a font's glyphs
 _MOST_MISSPELT_SHARE = 0.2  # of a font's lines
-_MOST_MISSPELT_SHAPED_SHARE = 0.04  # where glyphs and characters are not one to one, most errors do not show
+_MOST_MISSPELT_FRAGILE_SHARE = 0.04  # in scripts whose maps often swap letters, so that most errors do not show
 _LEAST_INK_EMS, _MOST_INK_EMS = 0.3, 1.7
 
 
 def normalised(text: str) -> str:
     text = _COMPATIBILITY_FORMS.sub(lambda forms: unicodedata.normalize("NFKC", forms[0]), text)
     text = regex.sub("\u0e4d([\u0e48-\u0e4b]?)\u0e32", "\\1\u0e33", text)  # Thai's sara am is drawn in two parts
+    text = regex.sub(r"[µ∆](?=\p{Greek})|(?<=\p{Greek})[µ∆]", lambda sign: "μ" if sign[0] == "µ" else "Δ", text)
     return unicodedata.normalize("NFC", text)
 
 
@@ -73,10 +77,14 @@ def misshapen_fonts(glyphs: Glyphs) -> list[int]:
         chosen, (low, high) = np.isin(glyphs.codes, list(map(ord, letters))), np.transpose(limits)
         is_judged |= chosen
         is_wrong |= chosen & ((heights < low) | (heights > high)).any(1)
+    is_narrow, is_broad = (np.isin(glyphs.codes, list(map(ord, letters))) for letters in (_NARROW, _BROAD))
+    widths = (glyphs.boxes[:, 2] - glyphs.boxes[:, 0]) / np.maximum(glyphs.ems, 1e-6)
+    is_swapped = (is_narrow & (widths > 1.25 * _BROAD_EMS)) | (is_broad & (widths < 0.75 * _BROAD_EMS))
     return [
         font
         for font in np.unique(glyphs.fonts).tolist()
         if is_wrong[own := glyphs.fonts == font].sum() > _MOST_MISSHAPEN_SHARE * is_judged[own].sum()
+        or is_swapped[own].any()
         or np.ptp(heights[own], axis=1).max() > _MOST_INK_EMS
         or (own.sum() > 30 and heights[own].max() < _LEAST_INK_EMS)
     ]
@@ -85,10 +93,12 @@ def misshapen_fonts(glyphs: Glyphs) -> list[int]:
 def misspelt_fonts(texts: list[str], main_fonts: Array) -> list[int]:
     """Fonts in which so many lines are plainly wrong that the rest cannot be trusted."""
     is_wrong = np.array([is_misspelt(text) for text in texts], bool)
-    is_shaped = np.array([bool(_SHAPED.search(text)) for text in texts], bool)
+    is_fragile = np.array([bool(_FRAGILE.search(text)) for text in texts], bool)
+    is_rife = (is_wrong & is_fragile).sum() > _MOST_MISSPELT_SHARE * is_fragile.sum()
     return [
         font
         for font in np.unique(main_fonts).tolist()
         if is_wrong[own := main_fonts == font].mean() > _MOST_MISSPELT_SHARE
-        or (is_wrong & is_shaped)[own].sum() > _MOST_MISSPELT_SHAPED_SHARE * is_shaped[own].sum()
+        or (is_rife and is_fragile[own].any())
+        or (is_wrong & is_fragile)[own].sum() > _MOST_MISSPELT_FRAGILE_SHARE * is_fragile[own].sum()
     ]

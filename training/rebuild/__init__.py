@@ -1,0 +1,1 @@
+"""Rebuilds all the training data from its public sources."""
