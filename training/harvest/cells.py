@@ -101,7 +101,8 @@ def _check_contents(grid: Grid, contents: list[list[Baseline]]) -> None:
     for index in (0, -1):
         if end_col[index] - col[index] == end_col.max() and contents[index]:
             _require(not _CAPTION_OR_NOTE.match(contents[index][0][0][1]), "its frame holds a caption or notes")
-    for content in contents:
+    for content, is_merged in zip(contents, end_col - col > 1, strict=True):
+        _require(not (is_merged and _stands_in_columns(content, grid)), "a rule between its cells does not show")
         n_figures = sum(bool(FIGURE.fullmatch(baseline[-1][1])) for baseline in content)
         _require(n_figures < 2 or (n_figures == 2 and len(content) > 3), "a box holds several rows of figures")
         split = [parts for baseline in content if len(parts := _parts(baseline)) > 1]
@@ -111,6 +112,15 @@ def _check_contents(grid: Grid, contents: list[list[Baseline]]) -> None:
         counts = [len(contents[index]) for index in np.flatnonzero((row == first) & (end_row == first + 1))]
         is_stacked = any(count >= _ALIGNED_LINES and counts.count(count) >= min(3, len(counts)) for count in counts)
         _require(not is_stacked or end_row.max() > 4, "a row of boxes holds several rows")
+
+
+def _stands_in_columns(content: list[Baseline], grid: Grid) -> bool:
+    """Whether a merged cell's text is in pieces, each within a column of its own."""
+    for baseline in content:
+        ends = [line.bbox[::2] for line, claim in baseline if not LIST_MARKER.fullmatch(claim)]
+        if len({first for first, last in grid.col_bounds.searchsorted(ends).reshape(-1, 2) if first == last}) > 1:
+            return True
+    return False
 
 
 def _parts(baseline: Baseline) -> list[str]:

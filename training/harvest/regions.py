@@ -52,7 +52,10 @@ def is_continued_outside(grid: Grid, text: PageText, font_px: float) -> bool:
     (x, y), (x0, y0, x1, y1), reach = centres(boxes).T, grid.bbox, _HEADING_REACH_EMS * font_px
     columns = grid.col_bounds.searchsorted(boxes[:, ::2])
     is_in_a_column = (columns[:, 0] == columns[:, 1]) & (x0 < x) & (x < x1)
-    over, under = is_in_a_column & (y0 - reach < y) & (y < y0), is_in_a_column & (y1 < y) & (y < y1 + reach)
+    over, under = (
+        is_in_a_column & (y0 - reach < boxes[:, 3]) & (y < y0),
+        is_in_a_column & (y1 < y) & (boxes[:, 1] < y1 + reach),
+    )
     n_headed = max(len(set(columns[side, 0])) for side in (over, under))
     is_stub = (y0 < y) & (y < y1) & (x < x0) & (boxes[:, 2] > x0 - _STUB_REACH_EMS * font_px)
     is_stub &= sizes(boxes)[:, 0] < _PROSE_WIDTH_EMS * font_px

@@ -44,6 +44,7 @@ _SHAPES = {
 }
 _NARROW, _BROAD = "Ιι", "ΑΒΔΕΖΗΘΚΛΜΝΞΟΠΣΤΥΦΧΩ"  # Greek capitals are all of one height
 _BROAD_EMS = 0.36
+_MEEM, _TALLEST_MEEM_EMS = 0x645, 0.55  # Word's faulty maps for Arabic call a lam a meem
 _MOST_MISSHAPEN_SHARE = 0.1  # of a font's glyphs
 _MOST_MISSPELT_SHARE = 0.2  # of a font's lines
 _MOST_MISSPELT_FRAGILE_SHARE = 0.04  # in scripts whose maps often swap letters, so that most errors do not show
@@ -80,6 +81,7 @@ def misshapen_fonts(glyphs: Glyphs) -> list[int]:
     is_narrow, is_broad = (np.isin(glyphs.codes, list(map(ord, letters))) for letters in (_NARROW, _BROAD))
     widths = (glyphs.boxes[:, 2] - glyphs.boxes[:, 0]) / np.maximum(glyphs.ems, 1e-6)
     is_swapped = (is_narrow & (widths > 1.25 * _BROAD_EMS)) | (is_broad & (widths < 0.75 * _BROAD_EMS))
+    is_swapped |= (glyphs.codes == _MEEM) & (heights[:, 1] > _TALLEST_MEEM_EMS)
     return [
         font
         for font in np.unique(glyphs.fonts).tolist()

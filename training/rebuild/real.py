@@ -16,7 +16,7 @@ from training.harvest.exclusion import Reserved
 from training.harvest.pdfs import find_pdfs
 from training.rebuild import tucd
 from training.rebuild.privacy import lists_people
-from training.rebuild.sources import Source
+from training.rebuild.source import Source
 from training.rebuild.store import Store
 
 logger = logging.getLogger(__name__)
