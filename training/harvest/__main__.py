@@ -11,7 +11,7 @@ from tqdm import tqdm
 from edgetab import EdgetabError
 from training.dataset import DatasetWriter
 from training.harvest.agreement import Jury
-from training.harvest.documents import Document, Quota
+from training.harvest.documents import Document, Quota, UnreadablePdf
 from training.harvest.exclusion import Reserved
 from training.harvest.pdfs import find_pdfs
 
@@ -58,7 +58,7 @@ def _harvest(paths: list[Path], out: Path, quota: Quota, reserved: Reserved) -> 
         for path in tqdm(paths, unit="PDF", disable=None):
             try:
                 document = Document(path)
-            except EdgetabError as error:
+            except UnreadablePdf as error:
                 tqdm.write(str(error), sys.stderr)
                 counts["unreadable"] += 1
                 continue
@@ -66,7 +66,7 @@ def _harvest(paths: list[Path], out: Path, quota: Quota, reserved: Reserved) -> 
                 if reserved.holds(document.data, document.texts):
                     tqdm.write(f"Left out {path}: it is a copy of an excluded document.", sys.stderr)
                     continue
-                for name, page in document.harvest(path.resolve().parent.name, quota, jury, seen=set()):
+                for name, page in document.harvest(path.resolve().parent.name, quota, jury):
                     if name not in writer.names:
                         writer.add(name, page.grey, page.label, page.grids)
                         lines = sum(line.text is not None for line in page.label.lines or [])

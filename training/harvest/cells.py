@@ -16,7 +16,7 @@ LIST_MARKER = regex.compile(r"[^\p{L}\d]{0,2}|\(?(?:\d{1,2}(?:\.\d{1,2})*|\p{L}|
 _CAPTION_OR_NOTE = regex.compile(r"(?i)(?:(?:table|figure|tabella|bảng|таблица|表|표) ?\d|(?:notes?|sources?) ?:)")
 _NARROWEST_EMS = 0.85  # narrower rows and columns come from rules that do not line up
 _LEAST_FILLED_SHARE = 0.15  # of the cells
-_MOST_PICTURED_SHARE = 0.3
+_MOST_PICTURED_SHARE, _MOST_PICTURED_AREA = 0.3, 0.55  # of the cells, and of the table
 _MOST_SLOTS_A_CELL = 2.5  # more is a form's layout
 _MOST_STRAY_INK = 0.1  # square ems in a cell whose text is known
 _LEAST_LINE_SHARE_IN_CELL = 0.75
@@ -48,6 +48,7 @@ def label_grid(grid: Grid, text: PageText, curves: Array) -> TableLabel:
     interiors = grown(cell_boxes, -_CELL_INSET_EMS * font_px, -_CELL_INSET_EMS * font_px)
     is_pictured = ink_in(text.stray_ink, interiors) > _MOST_STRAY_INK * font_px**2
     _require(is_pictured.mean() <= _MOST_PICTURED_SHARE, "it holds drawings")
+    _require(np.average(is_pictured, weights=sizes(cell_boxes).prod(1)) <= _MOST_PICTURED_AREA, "it frames a picture")
     cells = [
         _cell(span, content, ink_box(text.stray_ink, interior) if pictured else None)
         for span, content, interior, pictured in zip(

@@ -4,12 +4,12 @@ import hashlib
 import random
 import sys
 from collections.abc import Iterator
-from dataclasses import dataclass
+from contextlib import closing
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
 import pypdfium2 as pdfium
-import regex
 
 from edgetab import EdgetabError
 from training.harvest.agreement import Jury
@@ -18,8 +18,8 @@ from training.harvest.pdfs import may_hold_a_grid, page_texts
 
 FONT_PX_RANGE = (13.0, 18.0)
 _SMALLEST_FONT_PX = 7  # posters and plans come out smaller
-_MISSES_A_PAGE = 2  # how many pages may yield no grid, for each that is wanted, before a document is given up
-_LEAST_SCAN_LETTERS = 20
+_MISSES_A_PAGE = 3  # pages looked at in vain, for each that is wanted, before the search ends
+_LEAST_LETTERS = 20  # a page with fewer is a scan, or blank
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,7 @@ class Quota:
     with_grids: int = sys.maxsize
     by_models: int = 0  # of those whose tables the PDF does not give away
     others: int = sys.maxsize  # for their lines, and as pages without tables
+    leftovers: int = 0  # more of those, from among the pages that were tried for a grid anyway
 
 
 class UnreadablePdf(EdgetabError):
@@ -56,39 +57,43 @@ class Document:
         self._pdf.close()
 
     def harvest(
-        self, publisher: str, quota: Quota, jury: Jury | None, seen: set[int]
+        self, publisher: str, quota: Quota, jury: Jury | None = None, seen: set[int] | None = None
     ) -> Iterator[tuple[str, HarvestedPage]]:
         """Named pages, in a random order that is the same on every run.
 
-        `seen` holds hashes of pages' words. A page that differs from one of those only in its figures is passed over.
+        `seen` gathers hashes of pages' words. A page that differs from one of those only in its figures is passed over.
         """
-        chance = random.Random(self.name)
-        with_grids, by_models, others = quota.with_grids, quota.by_models, quota.others
-        misses_left = _MISSES_A_PAGE * with_grids
+        chance, left = random.Random(self.name), replace(quota, by_models=quota.by_models if jury else 0)
+        n_misses = 0
         for index in chance.sample(range(len(self.texts)), len(self.texts)):
-            font_px, words = chance.uniform(*FONT_PX_RANGE), regex.sub(r"\P{L}+", "", self.texts[index])
-            has_words, wants_grid = len(words) >= _LEAST_SCAN_LETTERS, with_grids > 0 and misses_left > 0
-            if (has_words and hash(words) in seen) or not (by_models or (has_words and (wants_grid or others))):
+            font_px, words = chance.uniform(*FONT_PX_RANGE), "".join(filter(str.isalpha, self.texts[index]))
+            has_words = len(words) >= _LEAST_LETTERS
+            if has_words and seen is not None and hash(words) in seen:
                 continue
-            page = self._pdf[index]
-            try:
-                if not (by_models or others or may_hold_a_grid(page)):
+            wants_any = (left.by_models and n_misses < _MISSES_A_PAGE * quota.by_models) or (left.others and has_words)
+            wants_grid = has_words and left.with_grids and n_misses < _MISSES_A_PAGE + quota.with_grids
+            if not (wants_any or wants_grid):
+                continue
+            with closing(self._pdf[index]) as page:
+                if not (wants_any or may_hold_a_grid(page)):
                     continue
                 harvested = harvest_page(page, publisher, font_px)
-            finally:
-                page.close()
-            label = harvested.label
-            misses_left -= not harvested.grids
-            if label.font_px < _SMALLEST_FONT_PX:
-                continue
-            if harvested.grids and with_grids:
-                with_grids -= 1
-            elif label.tables is None and not harvested.grids and by_models and jury:
-                harvested, by_models = jury.label(harvested), by_models - 1
-            elif label.lines and others:
-                others -= 1
-            else:
-                by_models *= misses_left > 0
-                continue
-            seen.add(hash(words))
-            yield f"{self.name}-{index + 1}", harvested
+            n_misses += not harvested.grids
+            if kind := _kind_wanted(harvested, left):
+                left = replace(left, **{kind: getattr(left, kind) - 1})
+                if seen is not None:
+                    seen.add(hash(words))
+                yield f"{self.name}-{index + 1}", jury.label(harvested) if jury and kind == "by_models" else harvested
+
+
+def _kind_wanted(page: HarvestedPage, left: Quota) -> str | None:
+    """The first field of the quota that the page can be counted against."""
+    label = page.label
+    fits = {
+        "with_grids": page.grids,
+        "by_models": label.tables is None and not page.grids,
+        "others": label.lines,
+        "leftovers": label.lines,
+    }
+    is_legible = label.font_px >= _SMALLEST_FONT_PX
+    return next((kind for kind, fit in fits.items() if is_legible and fit and getattr(left, kind)), None)

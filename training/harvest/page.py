@@ -53,8 +53,9 @@ def harvest_page(page: Any, publisher: str, font_px: float) -> HarvestedPage:
                 (tables if is_table else unsure).append(_with_its_rules(box, rules, font_px))
     aligned = regions.aligned_text(text, tables + unsure, font_px)
     unsure += aligned
-    unsure += regions.printed_pictures(rendered.drawing.pictures, grey, text.stray_ink, font_px)
-    is_all_text = not _has_outlined_text(text, rendered.drawing.pictures)
+    pictures = rendered.drawing.pictures
+    unsure += regions.printed_pictures(pictures[~mostly_inside(pictures, tables)], grey, text.stray_ink, font_px)
+    is_all_text = not _has_outlined_text(text, pictures)
     is_known = is_all_text and bool(tables or sizes(stack(unsure)).prod(1).sum() < _MOST_UNSURE_SHARE * grey.size)
     label = PageLabel(publisher, "pdf", font_px, tables if is_known else None, unsure, lines=text.lines)
     if is_known and not tables and not unsure:

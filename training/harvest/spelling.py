@@ -25,6 +25,7 @@ _MISSPELT = regex.compile(
     r"|\p{Latin}[\p{Cyrillic}\p{Arabic}\p{Hebrew}]|[\p{Cyrillic}\p{Arabic}\p{Hebrew}]\p{Latin}"
     r"|\p{Latin}\p{Greek}{2}|\p{Greek}{2}\p{Latin}|\p{Greek}\p{Cyrillic}|\p{Cyrillic}\p{Greek}"
     r"|[\u00c0-\u00ff]{4}|\p{Latin}[¡-©«¬¯±µ¶¸¼-¿\u00d7\u00f7]\p{Ll}|[¤¦¨¬¯¸]\p{L}|\p{L}[¤¦¨¬¯¸]|\b®\p{Ll}"
+    r"|\p{Latin}[{|}~]\p{Ll}|\p{Ll}[{~](?: |$)"
     r"|(?<![\p{L}\p{M}])\p{M}|[\u0300-\u036f]"
     r"|[\u0e31\u0e34-\u0e3a\u0e47]{2}|[\u0e48-\u0e4b][\u0e31\u0e34-\u0e3a\u0e47-\u0e4c]|[\u0e40-\u0e44](?![\u0e01-\u0e2e])"
     r"|(?<![\u0e01-\u0e2e\u0e48-\u0e4b])[\u0e32\u0e33]|(?<![\u0e01-\u0e2e\u0e34-\u0e39])[\u0e4c]|\u0e4d"
@@ -32,7 +33,7 @@ _MISSPELT = regex.compile(
     r"|\p{Greek}{2}σ\b(?![.'’΄/])|ς\p{Ll}|[άέήίόύώ]\p{Ll}?[άέήίόύώ]\p{Ll}\p{Ll}|\p{Ll}(?=\p{Greek}{2})\p{Lu}\p{Ll}"
     r"|\u0629\p{Arabic}(?<=\p{L})|\u0627[\u0622\u0623\u0625\u0627]|[\u05da\u05dd\u05df\u05e3\u05e5][\u05d0-\u05ea]"
 )
-_FRAGILE = regex.compile(r"[\p{Arabic}\p{Devanagari}\p{Thai}]|\p{Greek}{3}")
+_FRAGILE = regex.compile(r"[\p{Arabic}\p{Devanagari}\p{Thai}]|\p{Greek}{3}|[\u1ea0-\u1ef9]")
 
 # The heights above the baseline, in ems, between which the ink of these characters ends: (bottom, top).
 _SHAPES = {

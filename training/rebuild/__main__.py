@@ -12,9 +12,9 @@ from edgetab import EdgetabError
 from training.harvest.__main__ import add_exclude_option
 from training.harvest.agreement import Jury
 from training.harvest.exclusion import Reserved
+from training.rebuild.catalogue import SOURCES, TUCD, TUCD_WEIGHT
 from training.rebuild.checkout import checkout
 from training.rebuild.real import PdfSteps, Steps, take_turns, tucd_steps
-from training.rebuild.catalogue import SOURCES, TUCD, TUCD_WEIGHT
 from training.rebuild.store import Store
 
 logger = logging.getLogger("training.rebuild")

@@ -14,12 +14,13 @@ _UTAH_COUNTY = (
     "|piute|rich|salt ?lake|san ?juan|sanpete|sevier|summit|tooele|uintah|wasatch|washington|wayne|weber)"
 )
 _CALL_SIGN = r"(?<![A-Z])([KW][A-Z]{3})(?:-?TV|(?![A-Z]{2}))"
-_TAIWANESE_COMPANY = r"(\p{Han}{2})(?:人壽|(?:電子工業|科技|電子|工業|電信|企業|水泥|電機|半導體|精密工業|電力|海運)?股份有限公司及其?子公司)"
+_TRADES = "電子工業|科技|電子|工業|電信|企業|水泥|電機|半導體|精密工業|電力|海運"
+_TAIWANESE_COMPANY = rf"(\p{{Han}}{{2}})(?:人壽|(?:{_TRADES})?股份有限公司及其?子公司)"
 
 
 def _agency(site: str, pages: int, paths: str = "", held_out: bool = False) -> Source:
     return Source(
-        "singapore_agencies", f"isomerpages/{site}", "office", "en", Quota(15, 1, 0), paths,
+        "singapore_agencies", f"isomerpages/{site}", "office", "en", Quota(20, 1, 0, 1), paths,
         held_out=held_out, pages=pages, model_pages=pages // 20,
     )  # fmt: skip
 
@@ -48,19 +49,19 @@ SOURCES = [
     _school("moe-zhenghuasec", 300),
     _school("moe-endeavourpri", 250, held_out=True),
     Source("fedramp", "GSA/fedramp-gov", "government report", "en", Quota(20, 1, 1), pages=450, model_pages=20),
-    Source("annual_reports", "trustbit/enterprise-rag-challenge", "annual report", "en", Quota(6, 3, 1), "/pdfs/",
+    Source("annual_reports", "trustbit/enterprise-rag-challenge", "annual report", "en", Quota(6, 3, 1, 2), "/pdfs/",
            publisher_in_path=r"/(\w{8})[^/]*$", pages=550, model_pages=200),
-    Source("invoices", "google-research-datasets/vrdu", "invoice", "en", Quota(2, 1, 0), "/ad-buy-form/",
+    Source("invoices", "google-research-datasets/vrdu", "invoice", "en", Quota(2, 1, 0, 1), "/ad-buy-form/",
            publisher_in_text=_CALL_SIGN, pages_a_publisher=8, pages=400, model_pages=220),
-    Source("elections", "openelections/openelections-sources-ut", "returns", "en", Quota(2, 1, 0),
+    Source("elections", "openelections/openelections-sources-ut", "returns", "en", Quota(2, 1, 0, 1),
            publisher_in_path=_UTAH_COUNTY, pages_a_publisher=20, pages=250, model_pages=110),
-    Source("taiwan", "NicksonCheng/AIcup2024_RAG", "filing", "zh_Hant", Quota(5, 1, 1), "/(finance|insurance)/",
+    Source("taiwan", "NicksonCheng/AIcup2024_RAG", "filing", "zh_Hant", Quota(5, 1, 1, 1), "/(finance|insurance)/",
            publisher_in_text=_TAIWANESE_COMPANY, pages_a_publisher=80, pages=700, model_pages=200),
     Source("japan", "c-3lab/opendata-pdf-to-csv", "list", "ja", Quota(3, 0, 0),
            publisher_in_path=r"shinryoujo_(\d+)/", pages_a_publisher=6, pages=250),
-    Source("korea", f"{_BOOTCAMP}/SKN13-FINAL-1TEAM", "office", "ko", Quota(8, 1, 0), "/한국방송광고진흥공사/",
-           pages=900, model_pages=50),
-    Source("greece", "Petropov/diavgeia-hospitals", "procurement", "el", Quota(3, 1, 0),
+    Source("korea", f"{_BOOTCAMP}/SKN13-FINAL-1TEAM", "office", "ko", Quota(12, 1, 0, 1), "/한국방송광고진흥공사/",
+           pages=1100, model_pages=50),
+    Source("greece", "Petropov/diavgeia-hospitals", "procurement", "el", Quota(3, 1, 0, 1),
            publisher_in_path=r"/(\d{8})(?:/|__)", pages_a_publisher=90, pages=700, model_pages=70),
     Source("italy", "pcm-dpc/COVID-19", "government report", "it", Quota(3, 1, 0), pages=60, model_pages=10),
     Source("israel", "COVID-19-Israel/Covid-19-data", "government report", "he", Quota(4, 1, 3), "/telegram_files/",

@@ -18,7 +18,7 @@ _MANY_NAMES = 10  # a company's board has fewer
 
 
 def lists_people(texts: list[str]) -> bool:
-    """A heading for names over numbered rows, or many titled names, identity numbers or personal addresses on a page."""
+    """On some page: numbered rows headed as names, or many titled names, identity numbers or personal addresses."""
     return any(
         (_NAME_HEADING.search(text) and len(_NUMBERED_ROW.findall(text)) >= _LIST_LENGTH)
         or len(set(_TITLED_NAME.findall(text))) >= _MANY_NAMES

@@ -91,7 +91,7 @@ class PdfSteps:
             return "left out, as its publisher is unknown"
         # Model-labelled pages are spread over the run, and not all taken from its first files.
         progress = (self._total(store.pages) + 1) / source.pages
-        if self._jury is None or self._total(store.model_pages) >= source.model_pages * min(1, 0.2 + 2 * progress):
+        if self._total(store.model_pages) >= source.model_pages * min(1, 0.2 + 2 * progress):
             quota = replace(quota, by_models=0)
         n_pages = n_tables = 0
         pages = document.harvest(publisher, quota, self._jury, self._seen)

@@ -48,7 +48,7 @@ def _read_cells(xml: Path) -> tuple[Array, Array]:
     names = ("start_row", "start_col", "end_row", "end_col", "x0", "y0", "x1", "y1")
     cells = [[float(cell.findtext(name, "0")) for name in names] for cell in ElementTree.parse(xml).iter("tablecell")]
     values = np.reshape(cells, (-1, 8))
-    return values[:, :4].astype(int) + (0, 0, 1, 1), values[:, 4:]
+    return values[:, :4].astype(int) + np.array([0, 0, 1, 1]), values[:, 4:]
 
 
 def _tiles(spans: Array) -> bool:
