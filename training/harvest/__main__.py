@@ -38,7 +38,7 @@ def main(arguments: list[str] | None = None) -> int:
     options = parser.parse_args(arguments)
     if options.pages < 1:
         parser.error("--pages must be at least 1")
-    if not options.pdfs.exists() or not (paths := find_pdfs(options.pdfs)):
+    if not (paths := find_pdfs(options.pdfs)):
         parser.error(f"there is no PDF at {options.pdfs}")
     logging.basicConfig(format="%(message)s")
     logging.getLogger("training.harvest").setLevel(logging.DEBUG if options.verbose else logging.WARNING)
@@ -57,20 +57,18 @@ def _harvest(paths: list[Path], out: Path, quota: Quota, reserved: Reserved) -> 
     with DatasetWriter(out) as writer:
         for path in tqdm(paths, unit="PDF", disable=None):
             try:
-                document = Document(path)
+                with Document(path) as document:
+                    if reserved.holds(document.data, document.texts):
+                        tqdm.write(f"Left out {path}: it is a copy of an excluded document.", sys.stderr)
+                        continue
+                    for name, page in document.harvest(path.resolve().parent.name, quota, jury):
+                        if name not in writer.names:
+                            writer.add(name, page.grey, page.label, page.grids)
+                            lines = sum(line.text is not None for line in page.label.lines or [])
+                            counts.update(pages=1, tables=len(page.grids), lines=lines)
             except UnreadablePdf as error:
                 tqdm.write(str(error), sys.stderr)
                 counts["unreadable"] += 1
-                continue
-            with document:
-                if reserved.holds(document.data, document.texts):
-                    tqdm.write(f"Left out {path}: it is a copy of an excluded document.", sys.stderr)
-                    continue
-                for name, page in document.harvest(path.resolve().parent.name, quota, jury):
-                    if name not in writer.names:
-                        writer.add(name, page.grey, page.label, page.grids)
-                        lines = sum(line.text is not None for line in page.label.lines or [])
-                        counts.update(pages=1, tables=len(page.grids), lines=lines)
     return counts
 
 

@@ -10,16 +10,27 @@ import regex
 
 from edgetab import EdgetabError, Recognizer
 from edgetab.arrays import Array, Box, Pixels
-from training.harvest.boxes import as_boxes, mostly_inside, mutual_overlap, share_inside, stack, union
+from training.harvest.boxes import as_boxes, mostly_inside, mutual_overlap, share_inside, sizes, stack, union
+from training.harvest.cells import FIGURE
 from training.harvest.page import HarvestedPage
 
 DETECTOR = "microsoft/table-transformer-detection"
-_DETECTOR_SIDE_PX = 640
+_DETECTOR_SIDE_PX = 512  # finds what 640 does, in two thirds of the time
 _IMAGENET_MEAN, _IMAGENET_SPREAD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 _SURE_SCORE, _POSSIBLE_SCORE = 0.7, 0.4
+_MOST_PAGE_SHARE = 0.75  # a larger box has swallowed the letterhead
+_LEAST_FIGURES = 8  # on a page that is worth the models' time
 _LEAST_EXPLAINED_SHARE = 0.65  # of a doubtful region, by agreed tables
 _CONTENTS = regex.compile(r"(?i)(?:table of )?contents|index|目\s*[錄录次]|목\s*차|содержание|mục lục|indice")
 _SAME_TABLE_OVERLAP = 0.7  # Table Transformer's boxes hug the text, and edgetab's the rules
+
+
+def needs_models(page: HarvestedPage) -> bool:
+    """Scans do, and pages with many figures whose tables the PDF does not give away."""
+    lines = page.label.lines
+    if page.grids or page.label.tables is not None:
+        return False
+    return lines is None or sum(bool(FIGURE.fullmatch(line.text or "")) for line in lines) >= _LEAST_FIGURES
 
 
 class Jury:
@@ -27,6 +38,8 @@ class Jury:
 
     def label(self, page: HarvestedPage) -> HarvestedPage:
         ours = [table.bbox for table in self._recognizer.extract(page.grey, text=False)]
+        if not ours and page.label.lines:
+            return page  # there is nothing to agree on, and its lines are worth keeping
         return with_verdict(page, ours, *self._detect(page.grey))
 
     @cached_property
@@ -58,8 +71,8 @@ class Jury:
         colours = ((small[..., None] / 255 - _IMAGENET_MEAN) / _IMAGENET_SPREAD).astype(np.float32)
         output = detector(pixel_values=torch.from_numpy(colours).permute(2, 0, 1)[None])
         upright, sideways, _ = output.logits[0].softmax(-1).numpy().T
-        middles, sizes = np.split(output.pred_boxes[0].numpy() * (grey.shape[::-1] * 2), 2, axis=1)
-        return np.hstack([middles - sizes / 2, middles + sizes / 2]), upright + np.minimum(sideways, _POSSIBLE_SCORE)
+        middles, sides = np.split(output.pred_boxes[0].numpy() * (grey.shape[::-1] * 2), 2, axis=1)
+        return np.hstack([middles - sides / 2, middles + sides / 2]), upright + np.minimum(sideways, _POSSIBLE_SCORE)
 
 
 def with_verdict(page: HarvestedPage, ours: list[Box], theirs: Array, scores: Array) -> HarvestedPage:
@@ -68,6 +81,7 @@ def with_verdict(page: HarvestedPage, ours: list[Box], theirs: Array, scores: Ar
     matches = (mutual_overlap(ours, theirs) >= _SAME_TABLE_OVERLAP) & (scores >= _SURE_SCORE)
     if any(_CONTENTS.fullmatch(line.text or "") for line in (label.lines or [])[:4]):
         matches[:] = False  # both models take a list of contents for a table
+    matches[sizes(stack(ours)).prod(1) > _MOST_PAGE_SHARE * page.grey.size] = False
     tables = [_snapped(box, page) for box, row in zip(ours, matches, strict=True) if row.any()]
     doubts = [box for box in label.unsure if box not in page.mere_alignments]
     rest = stack([*stack(ours)[~matches.any(1)], *theirs[is_possible & ~matches.any(0)], *doubts])

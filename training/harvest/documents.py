@@ -12,7 +12,7 @@ from typing import Any, Self
 import pypdfium2 as pdfium
 
 from edgetab import EdgetabError
-from training.harvest.agreement import Jury
+from training.harvest.agreement import Jury, needs_models
 from training.harvest.page import HarvestedPage, harvest_page
 from training.harvest.pdfs import may_hold_a_grid, page_texts
 
@@ -48,6 +48,7 @@ class Document:
             is_locked = error.err_code == pdfium.raw.FPDF_ERR_PASSWORD
             state = "locked. Save a copy with no password" if is_locked else "damaged. Save or fetch it again"
             raise UnreadablePdf(f"Cannot read {path}: it is {state}.") from error
+        self._path = path
         self.name = hashlib.sha256(self.data).hexdigest()[:12]
 
     def __enter__(self) -> Self:
@@ -63,6 +64,14 @@ class Document:
 
         `seen` gathers hashes of pages' words. A page that differs from one of those only in its figures is passed over.
         """
+        try:
+            yield from self._harvest(publisher, quota, jury, seen)
+        except (pdfium.PdfiumError, ValueError) as error:
+            raise UnreadablePdf(f"Cannot read all of {self._path}: a page is damaged ({error}).") from error
+
+    def _harvest(
+        self, publisher: str, quota: Quota, jury: Jury | None, seen: set[int] | None
+    ) -> Iterator[tuple[str, HarvestedPage]]:
         chance, left = random.Random(self.name), replace(quota, by_models=quota.by_models if jury else 0)
         n_misses = 0
         for index in chance.sample(range(len(self.texts)), len(self.texts)):
@@ -91,7 +100,7 @@ def _kind_wanted(page: HarvestedPage, left: Quota) -> str | None:
     label = page.label
     fits = {
         "with_grids": page.grids,
-        "by_models": label.tables is None and not page.grids,
+        "by_models": needs_models(page),
         "others": label.lines,
         "leftovers": label.lines,
     }

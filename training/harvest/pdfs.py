@@ -12,7 +12,7 @@ _SHORTEST_RULE_PT = 6
 
 
 def find_pdfs(source: Path) -> list[Path]:
-    return sorted(source.rglob("*.pdf", case_sensitive=False)) if source.is_dir() else [source]
+    return sorted(filter(Path.is_file, source.rglob("*.pdf", case_sensitive=False) if source.is_dir() else [source]))
 
 
 def page_texts(document: Any) -> list[str]:

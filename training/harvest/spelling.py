@@ -24,7 +24,7 @@ _MISSPELT = regex.compile(
     r"|[\u03d8-\u03ff\u0460-\u048f\u1100-\u11ff\u3400-\u4dbf]"
     r"|\p{Latin}[\p{Cyrillic}\p{Arabic}\p{Hebrew}]|[\p{Cyrillic}\p{Arabic}\p{Hebrew}]\p{Latin}"
     r"|\p{Latin}\p{Greek}{2}|\p{Greek}{2}\p{Latin}|\p{Greek}\p{Cyrillic}|\p{Cyrillic}\p{Greek}"
-    r"|[\u00c0-\u00ff]{4}|\p{Latin}[¡-©«¬¯±µ¶¸¼-¿\u00d7\u00f7]\p{Ll}|[¤¦¨¬¯¸]\p{L}|\p{L}[¤¦¨¬¯¸]|\b®\p{Ll}"
+    r"|[\u00c0-\u00ff]{4}|\p{Latin}[¡-©«¬¯±µ¶¸¼-¿\u00d7\u00f7]\p{Ll}|[¤¦¨¬¯¸]\p{L}|\p{L}[¤¦¨¬¯¸]|\b®\p{Ll}|\p{Ll}µ"
     r"|\p{Latin}[{|}~]\p{Ll}|\p{Ll}[{~](?: |$)"
     r"|(?<![\p{L}\p{M}])\p{M}|[\u0300-\u036f]"
     r"|[\u0e31\u0e34-\u0e3a\u0e47]{2}|[\u0e48-\u0e4b][\u0e31\u0e34-\u0e3a\u0e47-\u0e4c]|[\u0e40-\u0e44](?![\u0e01-\u0e2e])"

@@ -7,6 +7,7 @@ from training.rebuild.source import Source
 
 TUCD = "sachinraja13/TUCD"
 TUCD_WEIGHT = 1800.0  # it takes as long as so many pages
+_AI_CUP = "NicksonCheng/AIcup2024_RAG"
 _BOOTCAMP = "SKNETWORKS-FAMILY-AICAMP"
 _NO_TIMETABLES = r"(?i)^(?!.*(?:/TT/|time.?table|/class|_tt_))"  # they name teachers
 _UTAH_COUNTY = (
@@ -14,14 +15,12 @@ _UTAH_COUNTY = (
     "|piute|rich|salt ?lake|san ?juan|sanpete|sevier|summit|tooele|uintah|wasatch|washington|wayne|weber)"
 )
 _CALL_SIGN = r"(?<![A-Z])([KW][A-Z]{3})(?:-?TV|(?![A-Z]{2}))"
-_TRADES = "電子工業|科技|電子|工業|電信|企業|水泥|電機|半導體|精密工業|電力|海運"
-_TAIWANESE_COMPANY = rf"(\p{{Han}}{{2}})(?:人壽|(?:{_TRADES})?股份有限公司及其?子公司)"
 
 
 def _agency(site: str, pages: int, paths: str = "", held_out: bool = False) -> Source:
     return Source(
         "singapore_agencies", f"isomerpages/{site}", "office", "en", Quota(20, 1, 0, 1), paths,
-        held_out=held_out, pages=pages, model_pages=pages // 20,
+        held_out=held_out, pages=pages, model_pages=pages // 30,
     )  # fmt: skip
 
 
@@ -55,8 +54,11 @@ SOURCES = [
            publisher_in_text=_CALL_SIGN, pages_a_publisher=8, pages=400, model_pages=220),
     Source("elections", "openelections/openelections-sources-ut", "returns", "en", Quota(2, 1, 0, 1),
            publisher_in_path=_UTAH_COUNTY, pages_a_publisher=20, pages=250, model_pages=110),
-    Source("taiwan", "NicksonCheng/AIcup2024_RAG", "filing", "zh_Hant", Quota(5, 1, 1, 1), "/(finance|insurance)/",
-           publisher_in_text=_TAIWANESE_COMPANY, pages_a_publisher=80, pages=700, model_pages=200),
+    # Few of these excerpts name their company, so none is held out.
+    Source("taiwan", _AI_CUP, "filing", "zh_Hant", Quota(5, 1, 1, 1), "/finance/", part="finance",
+           pages=500, model_pages=170),
+    Source("taiwan", _AI_CUP, "policy", "zh_Hant", Quota(5, 0, 1), "/insurance/", part="insurance/",
+           publisher_in_text=r"(\p{Han}{2})人壽", pages_a_publisher=80, pages=250),
     Source("japan", "c-3lab/opendata-pdf-to-csv", "list", "ja", Quota(3, 0, 0),
            publisher_in_path=r"shinryoujo_(\d+)/", pages_a_publisher=6, pages=250),
     Source("korea", f"{_BOOTCAMP}/SKN13-FINAL-1TEAM", "office", "ko", Quota(12, 1, 0, 1), "/한국방송광고진흥공사/",

@@ -1,26 +1,33 @@
-"""Clones the sources."""
+"""Clones the sources, without the files that are not read."""
 
+import os
 import shutil
 import subprocess
+from collections.abc import Sequence
 from pathlib import Path
 
 from edgetab import EdgetabError
 
-GITHUB = "https://github.com"
+_ALWAYS = ("/LICEN*", "/README*")
 
 
-def checkout(repository: str, sources: Path, host: str = GITHUB) -> Path:
-    """`repository` is "owner/name". A folder that is there already is used as it is."""
+def checkout(repository: str, sources: Path, patterns: Sequence[str], host: str) -> Path:
+    """`repository` is "owner/name", and `patterns` are as in .gitignore. A folder that is there is used as it is."""
     folder = sources / repository
     if not folder.is_dir():
         partial = folder.with_name(f"{folder.name}.partial")
         shutil.rmtree(partial, ignore_errors=True)
-        command = ["git", "clone", "--quiet", "--depth", "1", f"{host}/{repository}", str(partial)]
         try:
-            subprocess.run(command, check=True, capture_output=True, text=True, stdin=subprocess.DEVNULL)
+            _git("clone", "--depth=1", "--filter=blob:none", "--sparse", "--", f"{host}/{repository}", partial)
+            _git("-C", partial, "sparse-checkout", "set", "--no-cone", *patterns, *_ALWAYS)
         except FileNotFoundError as error:
-            raise EdgetabError("Cloning the sources needs git. Install it.") from error
+            raise EdgetabError(f"Cannot clone {repository} without git. Install it.") from error
         except subprocess.CalledProcessError as error:
             raise EdgetabError(f"Cannot clone {repository}: {error.stderr.strip()}") from error
         partial.rename(folder)
     return folder
+
+
+def _git(*arguments: str | Path) -> None:
+    environment = os.environ | {"GIT_TERMINAL_PROMPT": "0"}  # GitHub asks for a password when a repository has gone
+    subprocess.run(["git", *arguments], check=True, capture_output=True, text=True, env=environment)

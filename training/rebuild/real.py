@@ -4,7 +4,7 @@ import logging
 import random
 import time
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -24,17 +24,24 @@ logger = logging.getLogger(__name__)
 type Steps = Iterator[str]  # deals with one file at each step, and says what became of it
 
 
-def take_turns(jobs: list[tuple[Steps, float]], seconds: float) -> bool:
-    """Shares `seconds` of CPU time among the jobs, by their weights. Says whether all of them ended."""
-    spent, deadline = dict.fromkeys(range(len(jobs)), 0.0), time.process_time() + seconds
-    while spent and (start := time.process_time()) < deadline:
-        steps, weight = jobs[turn := min(spent, key=spent.__getitem__)]
-        if (outcome := next(steps, None)) is None:
-            del spent[turn]
+@dataclass
+class Job:
+    steps: Steps
+    weight: float
+    seconds: float = 0.0  # of CPU time that it has had
+
+
+def take_turns(jobs: list[Job], seconds: float) -> list[Job]:
+    """Shares `seconds` of CPU time among the jobs, by their weights. Returns those that have not ended."""
+    jobs, deadline = list(jobs), time.process_time() + seconds
+    while jobs and (start := time.process_time()) < deadline:
+        job = min(jobs, key=lambda job: job.seconds / job.weight)
+        if (outcome := next(job.steps, None)) is None:
+            jobs.remove(job)
         else:
-            spent[turn] += (cost := time.process_time() - start) / weight
+            job.seconds += (cost := time.process_time() - start)
             logger.info("%s (%.2f s)", outcome, cost)
-    return not spent
+    return jobs
 
 
 def tucd_steps(folder: Path, store: Store) -> Steps:

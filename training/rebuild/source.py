@@ -25,6 +25,7 @@ class Source:
     paths: str = ""  # a pattern that the PDFs' paths hold
     publisher_in_path: str | None = None  # a pattern whose group tells publishers apart
     publisher_in_text: str | None = None  # the same, in text without spaces
+    part: str = ""  # tells apart sources in one repository
     held_out: bool = False  # for a repository with one publisher
     pages_a_publisher: int = sys.maxsize
     pages: int = 1000
@@ -32,7 +33,7 @@ class Source:
 
     @property
     def publisher_prefix(self) -> str:
-        return f"{self.repository}/"
+        return f"{self.repository}/{self.part}"
 
     def publisher(self, path: str, texts: list[str]) -> str | None:
         """None if the source has many, and this document does not say which."""
