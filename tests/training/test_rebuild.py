@@ -82,9 +82,9 @@ def test_a_sideways_tucd_table_is_left_out(tmp_path):
 
 def test_rebuilding_clones_splits_by_publisher_and_resumes(tmp_path, monkeypatch, caplog):
     host, data = tmp_path / "host", tmp_path / "data"
-    files = {f"town{n}/a.pdf": pdf([[[[name * (n + 20), "x"], [name, "1"]]] for name in "ijl"]) for n in range(12)}
+    files = {f"town{n}/a.pdf": pdf([[[[name * n, "x"], [name, "1"]]] for name in "ijl"]) for n in range(20, 32)}
     roll = [["No", "Name of student"], *([str(n), "Kim Tan"] for n in range(1, 9))]
-    publish(host, TOWNS.repository, files | {"town20/roll.pdf": pdf([[roll]]), "town21/bad.pdf": b"?", "big.bin": b"0"})
+    publish(host, TOWNS.repository, files | {"town1/roll.pdf": pdf([[roll]]), "town2/bad.pdf": b"?", "big.bin": b"0"})
     for name in ("ar_bmw_2010_eng_0_1", "ar_gsk_2010_eng_0_1"):
         tucd_table(data / "sources" / TUCD, name)
     gone = Source("gone", "people/gone", "report", "en", Quota())
@@ -102,7 +102,7 @@ def test_rebuilding_clones_splits_by_publisher_and_resumes(tmp_path, monkeypatch
     assert not real & held_out
     assert "tucd/gsk" in held_out
     assert len(held_out) > 1
-    assert real | held_out == {"tucd/bmw", "tucd/gsk", *(f"people/towns/town{n}" for n in range(12))}
+    assert real | held_out == {"tucd/bmw", "tucd/gsk", *(f"people/towns/town{n}" for n in range(20, 32))}
     assert len(pages(data / "real") + pages(data / "held_out")) == 2 + 12 * TOWNS.pages_a_publisher
 
 

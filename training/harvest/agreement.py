@@ -9,7 +9,7 @@ import numpy as np
 import regex
 
 from edgetab import EdgetabError, Recognizer
-from edgetab.arrays import Array, Box, Pixels
+from edgetab.core.types import Array, Box, Pixels
 from training.harvest.boxes import as_boxes, mostly_inside, mutual_overlap, share_inside, sizes, stack, union
 from training.harvest.cells import FIGURE
 from training.harvest.page import HarvestedPage

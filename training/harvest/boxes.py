@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from edgetab.arrays import Array, Box, Pixels
+from edgetab.core.types import Array, Box, Pixels
 
 
 def stack(boxes: Sequence[Box] | Array) -> Array:

@@ -3,7 +3,7 @@
 import numpy as np
 import regex
 
-from edgetab.arrays import Array, Box
+from edgetab.core.types import Array, Box
 from training.dataset import CellLabel, TableLabel, TextLine
 from training.harvest.boxes import as_boxes, centres, grown, mostly_inside, share_inside, sizes, stack, union
 from training.harvest.grids import Grid

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from pypdfium2 import raw
 
-from edgetab.arrays import Array, Box
+from edgetab.core.types import Array, Box
 from training.harvest.boxes import stack, transformed
 
 _THIN_PT = 3.0  # a path this thin is a rule, whatever its segments

@@ -10,7 +10,7 @@ import numpy as np
 import pypdfium2 as pdfium
 
 from edgetab import EdgetabError
-from edgetab.arrays import Array
+from edgetab.core.types import Array
 from training.harvest.pdfs import find_pdfs, page_texts
 
 logger = logging.getLogger(__name__)

@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 from pypdfium2 import raw
 
-from edgetab.arrays import Array
+from edgetab.core.types import Array
 from training.harvest.boxes import transformed
 
 UNKNOWN = 0xFFFD

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from edgetab.arrays import Array, Box
+from edgetab.core.types import Array, Box
 from training.harvest.boxes import linked_groups, union
 from training.harvest.rules import Rules
 

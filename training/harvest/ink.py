@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from edgetab.arrays import Array, Box, Pixels
+from edgetab.core.types import Array, Box, Pixels
 from training.harvest.boxes import grown, pixel_boxes
 
 _LEAST_CONTRAST = 50  # grey levels between neighbouring pixels

@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 import regex
 
-from edgetab.arrays import Array, Pixels
+from edgetab.core.types import Array, Pixels
 from training.dataset import TextLine
 from training.harvest import spelling
 from training.harvest.boxes import as_boxes, centres, grown, share_inside, sizes, stack, touching_groups, union

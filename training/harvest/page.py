@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from edgetab.arrays import Array, Box, Pixels
+from edgetab.core.types import Array, Box, Pixels
 from training.dataset import PageLabel, TableLabel
 from training.harvest import regions
 from training.harvest.boxes import as_boxes, grown, mostly_inside, mutual_overlap, share_inside, sizes, stack, union

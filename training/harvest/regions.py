@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from edgetab.arrays import Array, Box, Pixels
+from edgetab.core.types import Array, Box, Pixels
 from training.harvest.boxes import as_boxes, centres, crop, grown, mostly_inside, sizes, touching_groups, union
 from training.harvest.cells import FIGURE, LIST_MARKER
 from training.harvest.grids import Grid

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from pypdfium2 import raw
 
-from edgetab.arrays import Array, Pixels
+from edgetab.core.types import Array, Pixels
 from training.harvest.drawing import Drawing, read_drawing
 from training.harvest.glyphs import Glyphs, read_glyphs
 

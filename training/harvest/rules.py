@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from edgetab.arrays import Array, Pixels
+from edgetab.core.types import Array, Pixels
 from training.harvest.boxes import pixel_boxes, sizes
 
 _LEAST_CONTRAST = 10  # grey levels across a rule, or a change of fill

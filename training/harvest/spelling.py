@@ -5,7 +5,7 @@ import unicodedata
 import numpy as np
 import regex
 
-from edgetab.arrays import Array
+from edgetab.core.types import Array
 from training.harvest.glyphs import UNKNOWN, Glyphs
 
 RIGHT_TO_LEFT = regex.compile(r"[\p{Arabic}\p{Hebrew}]")

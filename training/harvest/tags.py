@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from pypdfium2 import raw
 
-from edgetab.arrays import Box
+from edgetab.core.types import Box
 from training.harvest.boxes import stack, union
 from training.harvest.glyphs import Glyphs
 

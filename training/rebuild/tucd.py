@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 import cv2
 import numpy as np
 
-from edgetab.arrays import Array, Box, Pixels
+from edgetab.core.types import Array, Box, Pixels
 from training.dataset import CellLabel, PageLabel, TableLabel
 from training.harvest.boxes import as_boxes, crop, grown, pixel_boxes, sizes, union
 from training.harvest.ink import ink_box
