@@ -38,12 +38,12 @@ class Table(TableData):
         """Return GitHub-flavoured Markdown, with stacked headings joined. `repeat` is as for `to_rows`."""
         return markdown.render([self], repeat)
 
-    def to_csv(self, repeat: Repeat = "none", delimiter: str = ",") -> str:
+    def to_csv(self, repeat: Repeat = "none", delimiter: str = ",", *, escape_formulas: bool = True) -> str:
         """Return CSV, parted by the one character `delimiter`. `repeat` is as for `to_rows`.
 
-        Text that a spreadsheet would run as a formula gets a leading apostrophe.
+        Text that a spreadsheet would run as a formula gets a leading apostrophe, unless `escape_formulas` is False.
         """
-        return csv.render([self], repeat, delimiter)
+        return csv.render([self], repeat, delimiter, escape_formulas)
 
     def to_dataframe(self, repeat: Repeat = "both") -> "pandas.DataFrame":
         """Return a frame of strings. Stacked header rows become a MultiIndex. `repeat` is as for `to_rows`.
@@ -71,13 +71,15 @@ class Table(TableData):
             )
         return tables[0]
 
-    def save(self, path: StrPath, repeat: Repeat = "none") -> None:
+    def save(
+        self, path: StrPath, repeat: Repeat = "none", *, locale: str | None = None, escape_formulas: bool = True
+    ) -> None:
         """Write the format that `path`'s extension names: .html, .md, .csv, .xlsx or .json.
 
         Raises:
             EdgetabError: as `edgetab.save` does.
         """
-        save([self], path, repeat=repeat)
+        save([self], path, repeat=repeat, locale=locale, escape_formulas=escape_formulas)
 
     def draw(self, image: ImageSource | None = None) -> "Image.Image":
         """Return a PIL image of the cells drawn over the picture.

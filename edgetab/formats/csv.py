@@ -11,14 +11,16 @@ _FORMULA_START = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
 _HARMLESS = re.compile(r"[+-]?[$€£¥]?(\d{1,3}([, .]\d{3})+|\d*)([.,]\d+)?([eE][+-]?\d+)?%?|[+-]+")
 
 
-def render(tables: Sequence[TableData], repeat: Repeat, delimiter: str = ",") -> str:
+def render(tables: Sequence[TableData], repeat: Repeat, delimiter: str = ",", escape_formulas: bool = True) -> str:
     """A blank line parts one table from the next."""
-    return "\r\n".join(_render(table, repeat, delimiter) for table in tables if table.cells)
+    return "\r\n".join(_render(table, repeat, delimiter, escape_formulas) for table in tables if table.cells)
 
 
-def _render(table: TableData, repeat: Repeat, delimiter: str) -> str:
+def _render(table: TableData, repeat: Repeat, delimiter: str, escape_formulas: bool) -> str:
     buffer = io.StringIO()
-    csv.writer(buffer, delimiter=delimiter).writerows(map(_as_text, row) for row in table.to_rows(repeat))
+    csv.writer(buffer, delimiter=delimiter).writerows(
+        map(_as_text, row) if escape_formulas else row for row in table.to_rows(repeat)
+    )
     return buffer.getvalue()
 
 

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from edgetab.formats.locales import parse_locale
+
 MAX_PLAIN_DIGITS = 9  # a longer run of digits with no separator is a phone or account number
 MAX_DIGITS = 15  # all that a spreadsheet keeps
 _PARTS = re.compile(
@@ -24,7 +26,7 @@ class Number(NamedTuple):
 class NumberReader:
     """Reads numbers in the light of the whole table, since `1,234` and `1.234` each have two meanings."""
 
-    def __init__(self, texts: Iterable[str]) -> None:
+    def __init__(self, texts: Iterable[str], locale: str | None) -> None:
         parts = (_PARTS.fullmatch(text) for text in texts)
         plain: dict[str, list[str]] = {".": [], ",": []}  # numbers that only this decimal mark can explain
         for digits in (part["digits"] for part in parts if part):
@@ -37,6 +39,8 @@ class NumberReader:
         self._groups = self._point is not None and any(
             set(digits) & set(".,") - {self._point} for digits in plain[self._point]
         )
+        if locale is not None and self._point is None:
+            self._point, self._groups = parse_locale(locale).number_symbols["latn"]["decimal"], True
 
     def read(self, text: str) -> Number | None:
         part = _PARTS.fullmatch(text)

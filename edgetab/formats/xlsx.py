@@ -14,7 +14,7 @@ MAX_COLUMN_CHARS = 60
 _HEADER = {"bold": True, "bg_color": "#EEF2F7", "border": 1, "border_color": "#BBBBBB", "align": "center"}
 
 
-def render(tables: Sequence[TableData], repeat: Repeat) -> bytes:
+def render(tables: Sequence[TableData], repeat: Repeat, locale: str | None) -> bytes:
     import xlsxwriter
 
     buffer = io.BytesIO()
@@ -26,12 +26,12 @@ def render(tables: Sequence[TableData], repeat: Repeat) -> bytes:
             return book.add_format(common | (_HEADER if in_header else {}))
 
         for number, table in enumerate(tables, 1):
-            _fill(book.add_worksheet(f"Table {number}"), table, repeat, style)
+            _fill(book.add_worksheet(f"Table {number}"), table, repeat, locale, style)
     return buffer.getvalue()
 
 
-def _fill(sheet: Any, table: TableData, repeat: Repeat, style: Callable[[bool, str], Any]) -> None:
-    numbers = NumberReader(cell.text for cell in table.cells)
+def _fill(sheet: Any, table: TableData, repeat: Repeat, locale: str | None, style: Callable[[bool, str], Any]) -> None:
+    numbers = NumberReader((cell.text for cell in table.cells), locale)
     rows = table.to_rows(repeat)
     widths = [6] * table.n_cols
     for cell in table.cells:

@@ -128,3 +128,13 @@ def test_a_failed_save_leaves_the_old_file(tmp_path):
     with pytest.raises(EdgetabError, match="Cannot write"):
         Table().save(path / "table.csv")
     assert [(file.name, file.read_text()) for file in tmp_path.iterdir()] == [("table.xlsx", "older")]
+
+
+def test_a_program_can_have_csv_without_the_apostrophes():
+    assert table_of([["=1+1", "@x"]]).to_csv(escape_formulas=False) == "=1+1,@x\r\n"
+
+
+def test_a_locale_settles_a_number(tmp_path):
+    assert sheet_of(table_of([["1.234"]], header_rows=0), tmp_path, locale="de-DE")["A1"].value == 1234
+    with pytest.raises(EdgetabError, match="no locale 'German'"):
+        Table().save(tmp_path / "table.csv", locale="German")
