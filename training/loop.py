@@ -62,6 +62,7 @@ class _Stream(IterableDataset[Batch]):
 def train(run: Run) -> None:
     """Minimise the sum of the network's losses. Each report saves the checkpoint, and the state to resume from."""
     torch.set_flush_denormal(True)
+    torch.backends.cuda.enable_cudnn_sdp(False)  # it compiles for each new length of sequence
     torch.manual_seed(run.seed)
     network = _network(run).to(run.device, memory_format=torch.channels_last).train()
     optimiser, done, progress = Muon(network, torch.bfloat16 if run.bf16 else torch.float32), 0, 0.0
