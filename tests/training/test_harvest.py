@@ -345,7 +345,7 @@ def test_a_quarter_of_the_icdar_tables_are_kept_and_nearly_all_are_right(shared)
     for path, case in score.cases(shared / "tables" / "icdar2013_practice" / "pdfs"):
         n_tables += len(case["tables"])
         with Document(path) as document:
-            found = [rows_of(table) for _, page in document.harvest("icdar", Quota(others=0)) for table in page.grids]
+            found = [rows_of(table) for _, page in document.harvest("icdar", Quota()) for table in page.grids]
         with_text = [rows for rows in found if not any(None in row for row in rows)]
         scores += [max(score.judge([rows], [wanted])["f1"] for wanted in case["tables"]) for rows in with_text]
     print(f"{len(scores)} of {n_tables} tables kept, {np.greater(scores, 0.9).sum()} of them above an F1 of 0.9")

@@ -11,7 +11,7 @@ from tests.helpers import ROOT, ROWS, pdf
 from training.harvest.documents import Quota
 from training.rebuild import __main__ as command
 from training.rebuild import tucd
-from training.rebuild.catalogue import SOURCES, TUCD
+from training.rebuild.catalogue import MNIST, SOURCES, TUCD
 from training.rebuild.checkout import checkout
 from training.rebuild.privacy import lists_people
 from training.rebuild.real import Job, take_turns
@@ -91,7 +91,7 @@ def test_rebuilding_clones_splits_by_publisher_and_resumes(tmp_path, monkeypatch
     monkeypatch.setattr(command, "SOURCES", [TOWNS, gone])
     arguments = [str(data), "--host", host.as_uri(), "--no-models", "--typeset-pages", "0"]
 
-    assert command.main([*arguments, "--minutes", "0.0001"]) == 1
+    assert command.main([*arguments, "--minutes", "0.0001", "--only", "towns", "gone", "tucd"]) == 1
     assert "Cannot clone people/gone" in caplog.text
     assert len(pages(data / "real")) < 5
     assert command.main([*arguments, "--only", "towns", "tucd"]) == 0
@@ -153,5 +153,5 @@ def test_lists_of_people_are_told_from_other_lists():
 
 def test_the_docs_credit_every_source():
     text = (ROOT / "docs" / "data.md").read_text("utf-8")
-    repositories = [TUCD, *source_files(), *(source.repository for source in SOURCES)]
+    repositories = [TUCD, MNIST, *source_files(), *(source.repository for source in SOURCES)]
     assert [name for name in repositories if not all(part in text for part in name.split("/"))] == []

@@ -55,7 +55,7 @@ class Jury:
             torch.set_num_threads(1)
             return TableTransformerForObjectDetection.from_pretrained(DETECTOR).eval().requires_grad_(False)
         except ImportError as error:
-            raise EdgetabError("Model-labelled pages need: pip install torch transformers timm") from error
+            raise EdgetabError('Model-labelled pages need: pip install -e ".[model-labels]"') from error
         except OSError as error:
             raise EdgetabError(f"Cannot get {DETECTOR} from Hugging Face: {error}") from error
 

@@ -14,7 +14,8 @@ from edgetab import EdgetabError
 from training.harvest.__main__ import add_exclude_option
 from training.harvest.agreement import Jury
 from training.harvest.exclusion import Reserved
-from training.rebuild.catalogue import SOURCES, TUCD, TUCD_WEIGHT
+from training.readers.handprint import write_sheets
+from training.rebuild.catalogue import HANDPRINT_SHEETS, MNIST, SOURCES, TUCD, TUCD_WEIGHT
 from training.rebuild.checkout import checkout
 from training.rebuild.real import Job, PdfSteps, take_turns, tucd_steps
 from training.rebuild.store import Store
@@ -36,6 +37,9 @@ def main(arguments: list[str] | None = None) -> int:
             first_minutes = min(_SUBSET_MINUTES, options.minutes)
             jobs = take_turns(jobs, 60 * first_minutes)
             _typeset(options, min(_SUBSET_TYPESET_PAGES, options.typeset_pages))
+            if "handprint" in options.only:
+                digits = checkout(MNIST, options.data / "sources", ["/train/"], options.host) / "train"
+                write_sheets(digits, options.data / "handprint", HANDPRINT_SHEETS)
             logger.info("There is enough in %s to start training.", options.data)
             jobs = take_turns(jobs, 60 * (options.minutes - first_minutes))
             if options.typeset_pages > _SUBSET_TYPESET_PAGES:
@@ -49,9 +53,9 @@ def main(arguments: list[str] | None = None) -> int:
 
 def _parse(arguments: list[str] | None) -> argparse.Namespace:
     parser = argparse.ArgumentParser("python -m training.rebuild", description="Rebuild the training data.")
-    parser.add_argument("data", type=Path, help="gets real/, held_out/, typeset/, words/ and sources/")
+    parser.add_argument("data", type=Path, help="gets real/, held_out/, typeset/, handprint/, words/ and sources/")
     add_exclude_option(parser)
-    names = sorted({"tucd", *(source.name for source in SOURCES)})
+    names = sorted({"tucd", "handprint", *(source.name for source in SOURCES)})
     parser.add_argument("--only", nargs="*", choices=names, default=names, metavar="SOURCE", help=", ".join(names))
     parser.add_argument("--minutes", type=float, default=math.inf, help="the most CPU time to spend on real data")
     parser.add_argument("--no-models", action="store_true", help="make no model-labelled pages")

@@ -7,6 +7,7 @@ from training.rebuild.source import Source
 
 TUCD = "sachinraja13/TUCD"
 TUCD_WEIGHT = 1800.0  # it takes as long as so many pages
+MNIST, HANDPRINT_SHEETS = "rasbt/mnist-pngs", 300
 _AI_CUP = "NicksonCheng/AIcup2024_RAG"
 _BOOTCAMP = "SKNETWORKS-FAMILY-AICAMP"
 _NO_TIMETABLES = r"(?i)^(?!.*(?:/TT/|time.?table|/class|_tt_))"  # they name teachers
