@@ -44,7 +44,7 @@ def load_library() -> Library:
             raise EdgetabError(f"TensorRT {api.__version__} is too old. Install version 10 or 11.")
         return Library(api, _logger(api), is_rtx=name == "tensorrt_rtx")
     raise EdgetabError(
-        f"TensorRT is not installed ({'; '.join(causes)}). In the edgetab folder, run: "
+        f"TensorRT is not installed ({'; '.join(causes)}). In the edgetab folder, with Python 3.14, run: "
         'pip install ".[tensorrt]", or ".[tensorrt-rtx]" for the smaller edition for GeForce and RTX cards.'
     )
 

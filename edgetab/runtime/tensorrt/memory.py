@@ -1,14 +1,12 @@
 """Device memory that is allocated once and freed with its owner, on whichever thread that happens."""
 
 import weakref
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
 from edgetab.core.types import Array
 from edgetab.runtime.tensorrt.cuda import Driver, Release, current
-
-Resource = TypeVar("Resource")
 
 
 class Arena:
@@ -20,7 +18,7 @@ class Arena:
         weakref.finalize(self, _release_all, driver, self._releases)
         self.stream = self.own(driver.stream())
 
-    def own(self, made: tuple[Resource, Release]) -> Resource:
+    def own[Resource](self, made: tuple[Resource, Release]) -> Resource:
         self._releases.append(made[1])
         return made[0]
 

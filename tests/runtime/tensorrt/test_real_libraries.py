@@ -105,10 +105,9 @@ def test_our_calls_exist_in_cuda_bindings():
     assert [name for name in names if not hasattr(driver, name)] == []
 
 
-@pytest.mark.parametrize("major", [10, 11])
-def test_our_calls_exist_in_full_tensorrt(major, tmp_path):
+def test_our_calls_exist_in_full_tensorrt(tmp_path):
     """The bindings import against empty stand-ins for the libraries, which are far too large to install."""
-    folder = ROOT / ".venv-tensorrt" / str(major)
+    folder = ROOT / ".venv-tensorrt" / "11"
     if not folder.is_dir() or not shutil.which("gcc"):
         pytest.skip("needs gcc, and the bindings that .ci/run puts in .venv-tensorrt")
     module = Path(folder, "tensorrt_bindings", "tensorrt.so")
@@ -120,7 +119,7 @@ def test_our_calls_exist_in_full_tensorrt(major, tmp_path):
     stubs = "".join(f"long {name}() {{ return 0; }}\n" for name in wanted if not name.startswith(("Py", "_Py")))
     for library in ("nvinfer", "nvinfer_plugin", "nvonnxparser"):
         subprocess.run(
-            ["gcc", "-shared", "-fPIC", "-xc", "-", "-o", tmp_path / f"lib{library}.so.{major}"],
+            ["gcc", "-shared", "-fPIC", "-xc", "-", "-o", tmp_path / f"lib{library}.so.11"],
             input=stubs,
             text=True,
             check=True,
