@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 import zipfile
 import zlib
 from dataclasses import dataclass, field
@@ -32,6 +33,11 @@ class ModelFile:
     shapes: dict[str, dict[str, ShapeRange]] = field(default_factory=dict, repr=False)  # by graph, then by input
 
     def save(self, path: StrPath) -> None:
+        """Write the model file, or raise an EdgetabError."""
+        write_atomically(path, self.to_bytes())
+
+    def to_bytes(self) -> bytes:
+        """Return what `save` writes."""
         manifest = {"format": FORMAT_VERSION, **{name: getattr(self, name) for name in _FIELDS}}
         members = {f"{name}.{suffix}": data for name, files in self.graphs.items() for suffix, data in files.items()}
         buffer = io.BytesIO()
@@ -42,24 +48,43 @@ class ModelFile:
                 **members,
             }.items():
                 archive.writestr(zipfile.ZipInfo(name), data)
-        write_atomically(path, buffer.getvalue())
+        return buffer.getvalue()
 
     @classmethod
     def open(cls, model: StrPath) -> "ModelFile":
         """Open a file, or a bundled model by its name."""
-        bundled = {path.stem: path for path in BUNDLED.glob("*.edgetab")}
-        path = bundled.get(model, model) if isinstance(model, str) else model
+        path = _locate(model)
+        if not is_model(path):
+            raise EdgetabError(f"There is no model {model}. Give a model file, 'fasttab' or 'tablemaster'.")
         try:
             with zipfile.ZipFile(path) as archive:
                 return _read(archive, path)
-        except FileNotFoundError as error:
-            raise EdgetabError(f"There is no model {model}. Give a model file, 'fasttab' or 'tablemaster'.") from error
+        except (PermissionError, IsADirectoryError) as error:
+            raise EdgetabError(f"Cannot read the model {path}: {reason(error)}. Give a model file.") from error
         except (OSError, zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, RuntimeError) as error:
             raise EdgetabError(
                 f"{path} is damaged, cut short or not an edgetab model ({reason(error)}). "
                 "A bare ONNX graph, TensorRT plan or checkpoint lacks the manifest that edgetab needs: "
                 "build a model file as docs/exporting.md shows."
             ) from error
+
+
+def is_model(model: StrPath) -> bool:
+    """Whether `model` is a bundled model's name, or a path that exists."""
+    return os.path.exists(_locate(model))  # noqa: PTH110  # before Python 3.14, Path raises for a name that is too long
+
+
+def _locate(model: StrPath) -> StrPath:
+    bundled = {path.stem: path for path in BUNDLED.glob("*.edgetab")}
+    return bundled.get(model, model) if isinstance(model, str) else model
+
+
+def _is_shape_range(shapes: object) -> bool:
+    if not (isinstance(shapes, list) and len(shapes) == 3 and all(isinstance(shape, list) for shape in shapes)):
+        return False
+    return len(set(map(len, shapes))) == 1 and all(
+        all(type(size) is int for size in sizes) and 0 < sizes[0] <= sizes[2] for sizes in zip(*shapes, strict=True)
+    )
 
 
 def _read(archive: zipfile.ZipFile, path: StrPath) -> ModelFile:
@@ -72,6 +97,9 @@ def _read(archive: zipfile.ZipFile, path: StrPath) -> ModelFile:
         raise EdgetabError(f"{path} has format {manifest['format']}, newer than this edgetab reads. Upgrade edgetab.")
     if faulty := [name for name, kind in _FIELDS.items() if not isinstance(manifest.get(name), kind)]:
         raise ValueError(f"its manifest lacks {', '.join(faulty)}")
+    for graph, inputs in manifest["shapes"].items():
+        if not (isinstance(inputs, dict) and all(map(_is_shape_range, inputs.values()))):
+            raise EdgetabError(f"{path}'s manifest is damaged: the shapes of {graph!r} are wrong. Rebuild it.")
     graphs: dict[str, GraphFiles] = {}
     for member in archive.namelist():
         if member != _MANIFEST:

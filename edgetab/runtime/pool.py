@@ -1,6 +1,9 @@
 """A model file loaded on a back end, shared between threads."""
 
+import ctypes
+import os
 import threading
+import weakref
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
@@ -40,6 +43,7 @@ class SessionPool:
         self.backend = backend
         self._idle: list[Sessions] = []
         self._lock = threading.Lock()
+        _POOLS.add(self)
         try:
             self._graphs = {name: backend.load(model, name) for name in graph_names}
         except EdgetabError:
@@ -57,3 +61,15 @@ class SessionPool:
         yield sessions
         with self._lock:
             self._idle.append(sessions)
+
+
+def _after_fork() -> None:
+    """A forked child never frees what it inherits: the runtimes would wait for threads that only the parent has."""
+    for pool in _POOLS:
+        pool._lock = threading.Lock()
+        ctypes.pythonapi.Py_IncRef(ctypes.py_object(pool))  # a mere reference would be dropped at exit
+
+
+_POOLS: weakref.WeakSet[SessionPool] = weakref.WeakSet()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_after_fork)

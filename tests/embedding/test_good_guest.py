@@ -147,6 +147,22 @@ except edgetab.EdgetabError as error: print(error)
     assert "80,000,000 pixels" in python(code, bomb).stdout
 
 
+@backends
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+def test_a_forked_child_can_read_close_and_exit(backend):
+    code = """
+import os, signal, sys, edgetab
+recognizer = edgetab.Recognizer(backend=sys.argv[1], threads=2).warm_up()
+if not (child := os.fork()):
+    signal.alarm(120)  # so that a hang ends
+    rows = recognizer.run(sys.argv[2]).n_rows
+    recognizer.close()
+    sys.exit(rows)
+print(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]))
+"""
+    assert python(code, backend, SAMPLE).stdout == "7\n"
+
+
 def test_a_closed_recognizer_says_so():
     with edgetab.Recognizer(threads=1) as recognizer:
         assert recognizer.run(SAMPLE).n_rows == 7
