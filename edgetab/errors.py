@@ -1,13 +1,35 @@
-"""The one exception that edgetab raises on purpose."""
+"""The exception that edgetab raises on purpose."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from functools import wraps
 
 
 class EdgetabError(Exception):
     """A failure that the caller can put right. The message names the cause and the remedy."""
+
+
+class PageError(EdgetabError):
+    """Stands in for a page that could not be read, so that the document's other pages can go on."""
+
+    def __init__(self, page: int, cause: Exception) -> None:
+        super().__init__(page, cause)
+        self.page, self.cause = page, cause
+
+    def __str__(self) -> str:
+        if isinstance(self.cause, EdgetabError):
+            return str(self.cause)
+        return f"Reading failed with {self.cause!r}. Please report this file."
+
+
+def pages_failed(failures: Sequence[PageError], name: str) -> EdgetabError:
+    """One error that names every page of `failures`, with each cause once."""
+    by_cause: dict[str, list[str]] = {}
+    for failure in failures:
+        by_cause.setdefault(str(failure), []).append(str(failure.page))
+    parts = (f"Page{'s' * (len(pages) > 1)} {', '.join(pages)}: {cause}" for cause, pages in by_cause.items())
+    return EdgetabError(f"{len(failures)} page{'s' * (len(failures) > 1)} of {name} failed. {' '.join(parts)}")
 
 
 @contextmanager

@@ -1,25 +1,36 @@
 """The object that users load once and call for each picture or document."""
 
+import logging
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from functools import partial
-from itertools import takewhile
 from pathlib import Path
 from typing import Any, Self
 
+import numpy as np
+
 from edgetab.core.batch import in_order
 from edgetab.core.files import StrPath
-from edgetab.errors import EdgetabError
-from edgetab.io.documents import open_document
-from edgetab.io.images import SAMPLE, ImageSource, load_image, source_name
+from edgetab.errors import EdgetabError, PageError, pages_failed
+from edgetab.io.documents import Pages, open_document
+from edgetab.io.images import SAMPLE, load_page
 from edgetab.io.page import Page, PageChoice
+from edgetab.io.sources import ImageSource, source_name
 from edgetab.io.words import WordSource, parse_words
 from edgetab.networks.registry import STRUCTURE_FAMILIES, Models, open_model
 from edgetab.pipeline.flow import Options, read_document
 from edgetab.runtime import choose_backend
+from edgetab.runtime.modelfile import ModelFile, is_model
 from edgetab.table import Table
+
+_MODEL_REMEDIES = {
+    "model": "Give 'fasttab', 'tablemaster' or a model file.",
+    "ocr_model": "ocr_model takes the path of a PP-OCR recognition model (.onnx), not a language.",
+    "detector": "Give the path of a table detector's model file.",
+}
+_log = logging.getLogger(__name__)
 
 
 class Recognizer:
@@ -50,7 +61,7 @@ class Recognizer:
             "ocr_model": (ocr_model, ["ppocr"]),
             "detector": (detector, ["detector"]),
         }
-        chosen = [open_model(name, families) for name, families in files.values() if name is not None]
+        chosen = [_open(key, *file) for key, file in files.items() if file[0] is not None or key == "model"]
         self._models = Models(choose_backend(chosen[0].runtime, backend, threads), chosen)
         self._settings: dict[str, Any] = {"backend": backend, "threads": threads}
         self._settings |= {key: _portable(name) for key, (name, _) in files.items()}
@@ -77,7 +88,7 @@ class Recognizer:
             EdgetabError: if the picture or the words cannot be read, or the picture is past a limit.
         """
         own_words = None if words is None else parse_words(words)
-        page, name = Page(1, load_image(image)), source_name(image)
+        page, name = load_page(image), source_name(image)
         for table in read_document([page], self._models, Options(text, is_one_table=True, words=own_words), name):
             return table
         return Table(source=name, outside_words=own_words.with_boxes() if own_words else [], backdrop=page.backdrop)
@@ -87,7 +98,7 @@ class Recognizer:
         source: ImageSource,
         *,
         pages: PageChoice = None,
-        password: str | None = None,
+        password: str | bytes | None = None,
         text: bool = True,
         text_layer: bool = True,
         cancelled: Callable[[], bool] | None = None,
@@ -102,15 +113,49 @@ class Recognizer:
             text_layer: False reads a PDF as if it were a scan.
             cancelled: asked before each page. The iteration ends when it returns true.
 
-        Yields:
-            Each page's tables, in reading order. Boxes are in pixels, or in points for a PDF.
+        Returns:
+            An iterator of each page's tables, in reading order. Boxes are in pixels, or in points for a PDF.
 
         Raises:
-            EdgetabError: during the iteration, if the source or a page cannot be read, is locked, or is past a limit.
+            EdgetabError: at once, if the source cannot be opened. When the iteration starts, if it is no document, is
+                locked, or lacks a chosen page. When it ends, naming every page that was damaged or past a limit: the
+                other pages' tables come first.
         """
-        with closing(open_document(source, pages, password, text_layer)) as document:
-            wanted = takewhile(lambda _: not (cancelled and cancelled()), document)
-            yield from read_document(wanted, self._models, Options(text), source_name(source))
+        if cancelled is not None and not callable(cancelled):
+            raise EdgetabError("cancelled must be a function, such as a threading.Event's is_set.")
+        document = open_document(source, pages, password, text_layer)
+        return self._read_pages(document, Options(text), source_name(source), cancelled)
+
+    def _read_pages(
+        self, document: Pages, options: Options, name: str | None, cancelled: Callable[[], bool] | None
+    ) -> Iterator[Table]:
+        failures: list[PageError] = []
+        last_page = 0
+        with closing(document):
+            for page in document:
+                if cancelled and cancelled():
+                    break
+                self._models.load("fasttab")  # being closed is no fault of a page's
+                last_page = page.page if isinstance(page, PageError) else page.number
+                if isinstance(tables := self._attempt(page, options, name), PageError):
+                    _log.debug("page %d failed: %s", last_page, tables)
+                    if failures:
+                        tables.cause = EdgetabError(str(tables))  # a traceback would keep each bad page's pixels
+                    failures.append(tables)
+                else:
+                    yield from tables
+        if failures and last_page == 1 and isinstance(failures[0].cause, EdgetabError):
+            raise failures[0].cause  # a lone picture has no pages to tell apart
+        if failures:
+            raise pages_failed(failures, name or "the document") from failures[0].cause
+
+    def _attempt(self, page: Page | PageError, options: Options, name: str | None) -> list[Table] | PageError:
+        if isinstance(page, PageError):
+            return page
+        try:
+            return list(read_document([page], self._models, options, name))
+        except Exception as error:  # whatever one page does, the others are still wanted
+            return PageError(page.number, error)
 
     def run_many(
         self, images: Iterable[ImageSource], *, text: bool = True, workers: int = 2
@@ -126,10 +171,12 @@ class Recognizer:
             An iterator of each image's table, in order. An image that fails gives its error, and the rest go on.
 
         Raises:
-            EdgetabError: if `images` is one path, or `workers` is under 1.
+            EdgetabError: if `images` is one image, or `workers` is under 1.
         """
-        if isinstance(images, str | bytes | os.PathLike) or workers < 1:
-            raise EdgetabError("run_many takes a list of images and at least one worker. For one image, call run.")
+        if _is_one_image(images):
+            raise EdgetabError("run_many takes a list of images. For one image, call run.")
+        if not isinstance(workers, int | np.integer) or workers < 1:
+            raise EdgetabError(f"workers must be a whole number from 1 up, not {workers!r}.")
 
         def attempt(image: ImageSource) -> Table | EdgetabError:
             try:
@@ -169,6 +216,23 @@ class Recognizer:
 def models_of(recognizer: Recognizer) -> Models:
     """For edgetab's own session, tools and benchmarks. It is not part of the public API."""
     return recognizer._models
+
+
+def _open(option: str, name: StrPath | None, families: Sequence[str]) -> ModelFile:
+    remedy = _MODEL_REMEDIES[option]
+    if not isinstance(name, str | os.PathLike):
+        raise EdgetabError(f"{option} cannot be {name!r:.40}. {remedy}")
+    if not is_model(name):
+        raise EdgetabError(f"There is no model file {os.fspath(name)!r}. {remedy}")
+    return open_model(name, families)
+
+
+def _is_one_image(images: object) -> bool:
+    """An array of three dimensions is one picture if its last is the channels, and else a stack of grey ones."""
+    if isinstance(images, np.ndarray) and images.dtype != object:
+        return images.ndim < 3 or (images.ndim == 3 and images.shape[2] <= 4)
+    is_file = isinstance(images, str | bytes | bytearray | memoryview) or hasattr(images, "read")
+    return is_file or not (isinstance(images, Iterable) or hasattr(images, "__getitem__"))
 
 
 def _portable(name: StrPath | None) -> str | None:

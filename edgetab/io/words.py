@@ -13,7 +13,11 @@ type WordSource = Iterable[Sequence[Any]]  # (box or quadrilateral, text, anythi
 
 
 def parse_words(words: WordSource) -> Words:
-    """Blank words, which Tesseract lists for its blocks and lines, are left out."""
+    """Blank words, which Tesseract lists for its blocks and lines, are left out. A lone surrogate becomes U+FFFD.
+
+    Raises:
+        EdgetabError: if an item is not a box and a string.
+    """
     quads, texts = [], []
     if not isinstance(words, Iterable):
         raise EdgetabError(f"words must be a list of (box, text) pairs, not {type(words).__name__}.")
@@ -22,11 +26,12 @@ def parse_words(words: WordSource) -> Words:
             box, text = np.asarray(word[0], float), word[1]
             if box.size not in (4, 8) or not np.isfinite(box).all() or not isinstance(text, str):
                 raise ValueError
-        except (ValueError, TypeError, LookupError) as error:
+        except (ValueError, TypeError, LookupError, OverflowError) as error:
             raise EdgetabError(
                 f"Cannot use the word {word!r:.80}. Give each as (box, text): (x0, y0, x1, y1) or four (x, y) corners, "
                 "then a string."
             ) from error
+        text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")  # no file can hold half a character
         if text.strip():
             quads.append(box.reshape(4, 2) if box.size == 8 else corners(box.reshape(1, 4))[0])
             texts.append(text.strip())
