@@ -1,8 +1,11 @@
+import io
+
 import cv2
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from PIL import Image
 
 import edgetab
 from edgetab.io.images import SAMPLE
@@ -110,11 +113,48 @@ def test_draw_marks_the_cells(recognizer, sample):
         ({"threads": 0}, "threads"),
         ({"model": "fasttabs"}, "no model"),
         ({"model": "detector"}, "needs a fasttab"),
+        ({"model": None}, "model cannot be None"),
+        ({"model": b"fasttab"}, "model cannot be"),
+        ({"ocr_model": "ru"}, "not a language"),
+        ({"detector": "missing.edgetab"}, "table detector"),
     ],
 )
 def test_wrong_options_are_named(options, cause):
     with pytest.raises(edgetab.EdgetabError, match=cause):
         edgetab.Recognizer(**options)
+
+
+def test_run_many_refuses_one_image(recognizer, sample):
+    for image in (sample, np.dstack([sample] * 3), Image.fromarray(sample), SAMPLE, io.BytesIO(b"a\nb"), None):
+        with pytest.raises(edgetab.EdgetabError, match="For one image, call run"):
+            recognizer.run_many(image)
+    assert [table.n_rows for table in recognizer.run_many(np.stack([sample] * 2), text=False)] == [7, 7]
+
+
+def test_half_a_character_in_words_is_marked(recognizer):
+    sheet = Sheet()
+    words = [(sheet.words[0][0], "a\ud800"), (sheet.words[1][0], "\ud83d\ude00")]
+    assert recognizer.run(sheet.image, words=words).to_rows()[0][:2] == ["a\ufffd", "\U0001f600"]
+
+
+def halftone(pitch, degrees, shades):
+    y, x = np.mgrid[:1754, :1240] * (2 * np.pi / pitch)
+    cos, sin = np.cos(np.radians(degrees)), np.sin(np.radians(degrees))
+    screen = (np.cos(x * cos + y * sin) + np.cos(y * cos - x * sin)) / 4 + 0.5
+    return (screen < cv2.resize(np.array(shades), screen.shape[::-1])).astype(np.uint8) * 255
+
+
+@pytest.mark.parametrize(
+    ("pitch", "degrees", "shades"), [(4, 45, [[0.2, 0.9], [0.8, 0.4]]), (8, 0, [[0.7]]), (6, 15, [[0.3, 0.8]])]
+)
+def test_a_halftone_is_no_table_and_is_not_read(recognizer, monkeypatch, pitch, degrees, shades):
+    monkeypatch.setattr(edgetab.pipeline.flow, "read_text", lambda *_: pytest.fail("its dots went to OCR"))
+    assert recognizer.run(halftone(pitch, degrees, shades)).cells == []
+
+
+def test_a_table_on_dithered_paper_is_still_found(recognizer):
+    table = recognizer.run(Sheet(ROWS * 3, px=40).image.point(lambda v: v * 240 // 255).convert("1"), text=False)
+    assert (table.n_rows, table.n_cols) == (18, 4)
 
 
 def test_openvino_on_one_thread_beside_torch_and_onnx():

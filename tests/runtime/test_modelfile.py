@@ -24,6 +24,11 @@ def with_manifest(path, change):
     return path
 
 
+def with_largest_tile(manifest, shape):
+    manifest["shapes"]["grid"]["patches"][2] = shape
+    return manifest
+
+
 def test_a_model_file_of_format_1_still_runs():
     (table,) = Recognizer(detector=FIXTURE, threads=1).extract(SAMPLE)
     assert table.to_rows() == SAMPLE_ROWS
@@ -42,6 +47,17 @@ def test_saving_keeps_everything_under_any_name(tmp_path):
         (lambda manifest: manifest | {"settings": {}}, "manifest is damaged"),
         (lambda manifest: manifest | {"settings": {"font_px": 0}}, "manifest is damaged"),
         (lambda manifest: manifest | {"shapes": None}, "lacks shapes"),
+        *(
+            (lambda manifest, last=last: with_largest_tile(manifest, last), "manifest is damaged")
+            for last in (
+                [1, 0, 512, 16],
+                [1, 4, 4, 16],
+                [1, 322, 512, 16],
+                [1, 320.5, 512, 16],
+                [1, "320", 512, 16],
+                [1],
+            )
+        ),
         (lambda manifest: [], "no format version"),
     ],
 )

@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from edgetab.core.crop import Crop
+from edgetab.core.halftone import is_plain_screen, may_be_halftone
 from edgetab.core.structure import LineMask, TableStructure
 from edgetab.core.types import Array
 from edgetab.networks.fasttab.boundaries import Boundaries, find_boundaries, loss
@@ -32,6 +33,8 @@ from edgetab.runtime.protocol import Backend
 AUGMENTATION_SCALE = 1.2  # of the text's size, in the second forward pass
 _NOT_HEADER_LOGIT = -10
 _LEAST_PADDED_LINES = 8
+_DENSE_EMS2 = 10_000  # square ems; a page of small print has less, and is spared the check
+_LEAST_TILE_PX = 64  # a smaller one leaves no overlap between tiles
 _log = logging.getLogger(__name__)
 
 
@@ -44,10 +47,16 @@ class FastTab:
             raise ValueError(f"font_px is {self._font_px} and width_share {self._width_share}")
         _, height, width, _ = model.shapes["grid"]["patches"][2]
         self._largest_tile = 4 * height, 4 * width
+        if any(side < _LEAST_TILE_PX or side % 16 for side in self._largest_tile):
+            raise ValueError(f"the largest tile is {self._largest_tile} pixels")
         self._pool = SessionPool(model, backend, ("grid", "span"))
 
     def predict(self, crop: Crop) -> TableStructure | None:
         """None if the picture shows neither text nor a grid."""
+        # FastTab would take each dot of an even screen for a cell, with confidence.
+        if crop.grey.size > _DENSE_EMS2 * crop.font_px**2 and is_plain_screen(crop.grey):
+            _log.debug("the picture is an even pattern of dots")
+            return None
         with self._pool.acquire() as sessions:
             forward, logits, (rows, cols) = self._find_grid(sessions, crop)
             if not len(rows.losses) or not len(cols.losses):
@@ -66,6 +75,9 @@ class FastTab:
                 cell_logits = self._classify_cells(sessions, forward, rows.positions, cols.positions)
         forbid_merges(cell_logits, (rows, cols), rules)
         structure = _structure(forward, rows, out_to_the_ink(cols, ink, rows), cell_logits)
+        if structure.mean_confidence < self.thresholds.empty_grid_confidence and may_be_halftone(crop.grey):
+            _log.debug("the picture is a halftone or noise")
+            return None
         # With no text, only a clear grid is a table. Anything less is a speck, a shadow or a drawing.
         is_clear = len(structure.spans) > 1 and structure.mean_confidence > self.thresholds.empty_grid_confidence
         return structure if forward.has_text or is_clear else None
