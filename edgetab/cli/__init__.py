@@ -1,7 +1,6 @@
 """The `edgetab` command. Its first word may name one of three other jobs; anything else is read."""
 
 import importlib
-import os
 import sys
 from collections.abc import Sequence
 
@@ -12,6 +11,7 @@ FAILED, INTERRUPTED = 1, 130
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    """Run the command with `argv`, by default the process's own arguments. Returns the exit status."""
     words = list(sys.argv[1:] if argv is None else argv)
     name = SUBCOMMANDS[words.pop(0)] if words and words[0] in SUBCOMMANDS else "read"
     try:
@@ -22,5 +22,4 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return INTERRUPTED
     except BrokenPipeError:  # the reader of our output has seen enough
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return FAILED

@@ -4,7 +4,9 @@ import argparse
 from collections.abc import Sequence
 from pathlib import Path
 
+from edgetab.cli.console import show_line
 from edgetab.cli.options import positive
+from edgetab.cli.output import Output
 from edgetab.errors import needs_extra
 from edgetab.runtime.modelfile import ModelFile
 from edgetab.runtime.tensorrt.building import build_engine, limit_tiles
@@ -25,17 +27,20 @@ def main(argv: Sequence[str]) -> int:
         "--max-size", type=positive, nargs=2, metavar=("HEIGHT", "WIDTH"),
         help="FastTab's largest tile, with text scaled to 8 px (default: 1280 2048); larger tables are read in tiles",
     )  # fmt: skip
+    parser.add_argument("--overwrite", action="store_true", help="replace a file that edgetab did not write")
     args = parser.parse_args(argv)
     if args.calibration and args.precision != "int8":
         parser.error("--calibration goes with --precision int8")
     library, model = load_library(), ModelFile.open(args.model)
+    out = args.out or Path(f"{model.family}.engine")
+    (output := Output(out.parent, args.overwrite)).check(out)
     if args.calibration:
         with needs_extra("convert", "Calibration"):
             from edgetab.tools.calibration.quantise import quantise
             from edgetab.tools.calibration.runs import read_examples
 
         model = quantise(model, read_examples([args.calibration], CALIBRATION_PICTURES))
-    out = args.out or Path(f"{model.family}.engine")
-    build_engine(limit_tiles(model, *args.max_size) if args.max_size else model, args.precision).save(out)
-    print(f"Wrote {out}: {model.family} in {args.precision}, for {library.name}.")
+    engine = build_engine(limit_tiles(model, *args.max_size) if args.max_size else model, args.precision)
+    output.write(out, engine.to_bytes())
+    show_line(f"Wrote {out}: {model.family} in {args.precision}, for {library.name}.")
     return 0

@@ -9,9 +9,10 @@ from pathlib import Path
 
 from tqdm import tqdm
 
+from edgetab.cli.console import show_line
 from edgetab.cli.options import add_model_options, open_recognizer, positive
+from edgetab.cli.output import Output
 from edgetab.cli.verbose import add_verbose_option, showing_log
-from edgetab.core.files import write_atomically
 from edgetab.errors import needs_extra
 from edgetab.tools.anonymise import METHODS
 from edgetab.tools.labels import read_labels
@@ -24,6 +25,9 @@ def main(argv: Sequence[str]) -> int:
     )
     parser.add_argument(
         "--report", type=Path, metavar="FILE.html", help="also write a page with the worst tables drawn"
+    )
+    parser.add_argument(
+        "--overwrite", action="store_true", help="let --report replace a file that edgetab did not write"
     )
     parser.add_argument("--canonical", action="store_true", help="the labels merge blank cells as PubTables-1M does")
     parser.add_argument("--anonymise", choices=METHODS, help="make the text unreadable first, and score the structure")
@@ -38,6 +42,8 @@ def main(argv: Sequence[str]) -> int:
 
     labels = [replace(label, canonical=label.canonical or args.canonical) for label in read_labels(args.labels)]
     labels = labels[:: max(len(labels) // (args.limit or len(labels)), 1)][: args.limit]
+    if output := args.report and Output(args.report.parent, args.overwrite):
+        output.check(args.report)
     with showing_log(args.verbose):
         recognizer = open_recognizer(args, args.threads)
         progress = tqdm(labels, disable=args.verbose or None, leave=False)
@@ -45,11 +51,11 @@ def main(argv: Sequence[str]) -> int:
     for record in (failed := [record for record in records if record.error]):
         print(f"edgetab: {record.label.name} scores 0. {record.error}", file=sys.stderr)
     summary = figures(records)
-    print(
+    show_line(
         json.dumps(summary)
         if args.json
         else "\n".join(f"{report.TITLES[name]:45} {value:g}" for name, value in summary.items())
     )
-    if args.report:
-        write_atomically(args.report, report.render(str(args.labels), records).encode())
+    if output:
+        output.write(args.report, report.render(str(args.labels), records).encode())
     return int(bool(failed))

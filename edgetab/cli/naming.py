@@ -1,4 +1,4 @@
-"""Finds the input files, and names each one's result so that none overwrites another."""
+"""Names each input's result so that none overwrites another."""
 
 import os
 from collections import Counter
@@ -6,21 +6,8 @@ from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
-from edgetab.io import images as image
-
-READABLE = image.SUFFIXES | {".pdf"}
-OVERLAY = ".overlay.png"
-
-
-def find_inputs(path: Path) -> list[Path]:
-    """A file itself, or what a folder and its subfolders hold, less hidden files and our own overlays."""
-    if not path.is_dir():
-        return [path]
-    found: list[Path] = []
-    for folder, subfolders, names in path.walk():
-        subfolders[:] = [name for name in subfolders if not name.startswith(".")]
-        found += (folder / name for name in names if not name.startswith("."))
-    return sorted(file for file in found if _is_input(file) and not file.is_dir())
+from edgetab.cli.inputs import is_input
+from edgetab.core.files import is_folder
 
 
 def result_stems(files: Sequence[Path], given: Sequence[Path]) -> list[Path]:
@@ -29,12 +16,13 @@ def result_stems(files: Sequence[Path], given: Sequence[Path]) -> list[Path]:
     `scan.png` gives `scan`, unless a `scan.jpg` lies beside it, even one that another run will read.
     """
     absolute = [Path(os.path.abspath(file)) for file in files]  # noqa: PTH100  # links keep their own names
-    folders = [Path(os.path.abspath(path if path.is_dir() else path.parent)) for path in given]  # noqa: PTH100
+    folders = [Path(os.path.abspath(path if is_folder(path) else path.parent)) for path in given]  # noqa: PTH100
     root = Path(os.path.commonpath(folders)) if len({folder.anchor for folder in folders}) == 1 else None
 
     @cache
     def stems_in(folder: Path) -> Counter[str]:
-        return Counter(path.stem.casefold() for path in folder.glob("*") if _is_input(path))
+        paths = folder.glob("*") if is_folder(folder) else []
+        return Counter(path.stem.casefold() for path in paths if is_input(path))
 
     taken, stems = set(), []
     for file in absolute:
@@ -47,7 +35,3 @@ def result_stems(files: Sequence[Path], given: Sequence[Path]) -> list[Path]:
         taken.add(str(stem).casefold())
         stems.append(stem)
     return stems
-
-
-def _is_input(path: Path) -> bool:
-    return path.suffix.lower() in READABLE and not path.name.endswith(OVERLAY)

@@ -8,14 +8,22 @@ from pathlib import Path
 from tqdm import tqdm
 
 from edgetab import __version__, formats
-from edgetab.cli.jobs import Job, run_jobs
-from edgetab.cli.naming import find_inputs, result_stems
+from edgetab.cli import FAILED, INTERRUPTED
+from edgetab.cli.console import show
+from edgetab.cli.inputs import Inputs, expand_wildcards, find_inputs
+from edgetab.cli.interrupt import Interrupt
+from edgetab.cli.jobs import run_jobs
+from edgetab.cli.naming import result_stems
 from edgetab.cli.options import add_model_options
+from edgetab.cli.output import Output
+from edgetab.cli.reader import Job, Outcome, encode, save
 from edgetab.cli.verbose import add_verbose_option, showing_log
-from edgetab.core.files import remove_drafts
+from edgetab.core.files import is_folder, remove_drafts
 from edgetab.errors import EdgetabError
+from edgetab.formats.locales import parse_locale
 from edgetab.io.images import SAMPLE
-from edgetab.table import Table
+
+_NAMES_SHOWN = 10
 
 EPILOG = """examples:
   edgetab --demo                          read the built-in sample
@@ -30,7 +38,8 @@ other commands, each with its own --help:
   edgetab evaluate FOLDER                 score a model on your labelled tables
   edgetab build-engine                    build a TensorRT engine for this GPU
 
-exit status: 0 if every file was read, even one with no table; 1 if any failed; 2 for wrong usage"""
+exit status: 0 if every file was read, even one with no table; 1 if any failed or was left as it is;
+2 for wrong usage"""
 
 
 def parser() -> argparse.ArgumentParser:
@@ -43,14 +52,21 @@ def parser() -> argparse.ArgumentParser:
     output = parser.add_argument_group("output")
     output.add_argument("-o", "--out", help="a file (.xlsx, .csv, .html, .md, .json) for all the tables, or a folder")
     output.add_argument(
-        "-f", "--format", choices=[*formats.ENCODERS, "md"], help="default: markdown when printing, json in a folder"
+        "-f", "--format", choices=[*formats.FORMATS, "md"], help="default: markdown when printing, json in a folder"
     )
     output.add_argument(
         "--repeat", choices=["none", "down", "across", "both"], default="none", help="repeat merged cells' text"
     )
+    output.add_argument("--locale", help="such as de or en_GB, for a workbook's 1.234 or 03/04/2026")
+    output.add_argument(
+        "--no-escape-formulas", action="store_true", help="in CSV, put no ' before text that a spreadsheet would run"
+    )
     output.add_argument("--join", action="store_true", help="join tables that continue over pages")
     output.add_argument("--overlay", action="store_true", help="also write NAME.overlay.png, with the cells drawn")
     output.add_argument("--resume", action="store_true", help="skip files whose result in the folder is up to date")
+    output.add_argument(
+        "--overwrite", action="store_true", help="also replace files that edgetab did not write, or that have changed"
+    )
     output.add_argument("-q", "--quiet", action="store_true", help="print no progress bar and no notes")
     reading = parser.add_argument_group("reading")
     reading.add_argument("--pages", help="such as 1,3-5,9-")
@@ -64,34 +80,65 @@ def parser() -> argparse.ArgumentParser:
 
 def main(argv: Sequence[str]) -> int:
     args = (command := parser()).parse_intermixed_args(argv)
-    if not (given := args.inputs + [SAMPLE] * args.demo):
+    if not (given := expand_wildcards(args.inputs) + [SAMPLE] * args.demo):
         command.error("name a file or a folder, or try --demo")
-    is_one_file = args.out is not None and formats.format_of(args.out) is not None and not Path(args.out).is_dir()
-    name = _format(command, args, is_one_file)
-    jobs, failed = _plan(given, args, name, is_one_file)
-    gathered: list[Table] = []
-    has_bar = len(jobs) > 1 and not (args.quiet or args.verbose)
+    is_one_file = args.out is not None and formats.format_of(args.out) is not None and not is_folder(args.out)
+    args.format = _format(command, args, is_one_file)
+    inputs = find_inputs(given)
+    _report(total := Outcome(errors=inputs.errors, notes=_passed_over(inputs)), args)
+    if not inputs.files:
+        return FAILED
+    folder = Path(args.out).parent if is_one_file else Path(args.out or ".")
+    output, interrupt = Output(folder, args.overwrite), Interrupt()
+    if is_one_file:
+        output.check(Path(args.out))
+    if args.resume and is_folder(folder):
+        remove_drafts(folder)
+    jobs = _plan(inputs.files, given, folder, None if args.out is None or is_one_file else args.format)
+    with interrupt.listening():
+        try:
+            _run(jobs, args, output, interrupt, total)
+        except EdgetabError as error:  # the tables that were read before it are still wanted
+            _report(Outcome(errors=[str(error)]), args)
+            total.errors.append(str(error))
+            total.was_stopped = True
+        if is_one_file:
+            _report(Outcome(notes=save(total, Path(args.out), args, output)), args)
+        elif args.out is None and (total.tables or not (total.errors or total.was_stopped)):
+            show(encode(total.tables, args).removeprefix("\ufeff".encode()))
+    return INTERRUPTED if interrupt() else FAILED if total.errors else 0
+
+
+def _run(jobs: list[Job], args: argparse.Namespace, output: Output, interrupt: Interrupt, total: Outcome) -> None:
+    """Markdown is printed as it comes. Other tables that have no file of their own are gathered in `total`."""
+    has_bar, left = len(jobs) > 1 and not (args.quiet or args.verbose), len(jobs)
     with (
         showing_log(args.verbose),
         tqdm(total=len(jobs), unit="file", disable=None if has_bar else True, leave=False) as bar,
     ):
-        for job, outcome in zip(jobs, run_jobs(jobs, args), strict=True):
-            failed += outcome.error is not None
-            if outcome.error or not (outcome.count or args.quiet):
-                bar.write(f"edgetab: {outcome.error or f'found no table in {job.source}'}", sys.stderr)
-            if args.out is None and name == "markdown" and outcome.tables:
+        for outcome in run_jobs(jobs, args, output, interrupt):
+            _report(outcome, args)
+            total.errors += outcome.errors
+            left -= not outcome.was_stopped
+            if args.out is None and args.format == "markdown" and outcome.tables:
                 heading = f"\n## {formats.markdown.escape(outcome.tables[0].source or '')}\n\n" * (len(jobs) > 1)
                 with bar.external_write_mode():
-                    _print(heading.encode() + formats.ENCODERS[name](outcome.tables, args.repeat))
+                    show(heading.encode() + encode(outcome.tables, args))
             else:
-                gathered += outcome.tables
+                total.tables += outcome.tables
             bar.update()
-    if gathered or not failed:  # a run in which everything failed leaves an older result alone
-        if is_one_file:
-            formats.save(gathered, args.out, repeat=args.repeat)
-        elif args.out is None:
-            _print(formats.ENCODERS[name](gathered, args.repeat).removeprefix("\ufeff".encode()))
-    return int(failed > 0)
+    total.was_stopped = left > 0
+
+
+def _report(outcome: Outcome, args: argparse.Namespace) -> None:
+    for message in outcome.errors + ([] if args.quiet else outcome.notes):
+        tqdm.write(f"edgetab: {message}", sys.stderr)
+
+
+def _passed_over(inputs: Inputs) -> list[str]:
+    names, more = ", ".join(map(str, inputs.others[:_NAMES_SHOWN])), len(inputs.others) - _NAMES_SHOWN
+    rest = f" and {more:,} more" if more > 0 else ""
+    return [f"passed over what is not named as a picture or a PDF: {names}{rest}"] if names else []
 
 
 def _format(command: argparse.ArgumentParser, args: argparse.Namespace, is_one_file: bool) -> str:
@@ -102,40 +149,21 @@ def _format(command: argparse.ArgumentParser, args: argparse.Namespace, is_one_f
         command.error("a workbook cannot be printed; add -o tables.xlsx")
     if args.resume and (args.out is None or is_one_file):
         command.error("--resume needs -o FOLDER")
+    if args.locale is not None:
+        try:
+            parse_locale(args.locale)
+        except EdgetabError as error:
+            command.error(str(error))
     is_file_name = args.out and Path(args.out).suffix[1:].isalpha() and not args.out.endswith(("/", "\\"))
-    if is_file_name and not is_one_file and not Path(args.out).is_dir():
+    if is_file_name and not is_one_file and not is_folder(args.out):
         command.error(f"cannot write {args.out}; end it in one of {', '.join(formats.SUFFIXES)}, or in / for a folder")
     return str(asked or implied or ("markdown" if args.out is None else "json"))
 
 
-def _plan(given: list[Path], args: argparse.Namespace, name: str, is_one_file: bool) -> tuple[list[Job], int]:
-    """The jobs, and how many of the given folders held nothing to read."""
-    found = {path: find_inputs(path) for path in given}
-    if not (files := list({file.absolute(): file for files in found.values() for file in files}.values())):
-        raise EdgetabError(f"There are no pictures or PDFs in {', '.join(map(str, given))}.")
-    for path in (empty := [path for path in found if not found[path]]):
-        print(f"edgetab: There are no pictures or PDFs in {path}.", file=sys.stderr)
-    folder = Path(args.out or ".").parent if is_one_file else Path(args.out or ".")
-    suffix = next(suffix for suffix, kind in formats.SUFFIXES.items() if kind == name)
-    jobs = [
-        Job(file, folder / stem, None if is_one_file or args.out is None else Path(f"{folder / stem}{suffix}"))
+def _plan(files: list[Path], given: list[Path], folder: Path, format: str | None) -> list[Job]:
+    """`format` is that of each file's own result, if they are to have one."""
+    suffix = next((suffix for suffix, kind in formats.SUFFIXES.items() if kind == format), None)
+    return [
+        Job(file, folder / stem, Path(f"{folder / stem}{suffix}") if suffix else None)
         for file, stem in zip(files, result_stems(files, given), strict=True)
     ]
-    if args.resume:
-        remove_drafts(folder)
-        jobs = [job for job in jobs if not _is_done(job)]
-    return jobs, len(empty)
-
-
-def _is_done(job: Job) -> bool:
-    if job.result is None or not (job.result.exists() and job.source.exists()):
-        return False
-    return job.result.stat().st_mtime >= job.source.stat().st_mtime
-
-
-def _print(data: bytes) -> None:
-    """As UTF-8, whatever the console's code page could not hold."""
-    if sys.stdout is not None:
-        sys.stdout.flush()
-        sys.stdout.buffer.write(data)
-        sys.stdout.buffer.flush()

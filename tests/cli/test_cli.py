@@ -10,6 +10,7 @@ import pytest
 
 import edgetab
 from edgetab.cli import main
+from edgetab.cli.output import RECORD
 from edgetab.io.images import SAMPLE
 from tests.helpers import ROWS, SAMPLE_ROWS, Sheet, pdf
 
@@ -54,7 +55,7 @@ def test_one_workbook_takes_every_table(tmp_path):
 
 def test_a_failed_run_keeps_the_older_result(tmp_path):
     (out := tmp_path / "all.csv").write_text("older")
-    assert main([str(tmp_path / "missing.png"), "-o", str(out)]) == 1
+    assert main([str(tmp_path / "missing.png"), "-o", str(out), "--overwrite"]) == 1
     assert out.read_text() == "older"
 
 
@@ -66,6 +67,7 @@ def test_a_failed_run_keeps_the_older_result(tmp_path):
         ["a.png", "-o", "a.csv", "-f", "html"],
         ["a.png", "-o", "a.docx"],
         ["a.png", "--threads", "0"],
+        ["a.png", "--locale", "Klingon"],
     ],
 )
 def test_wrong_usage_exits_with_2(words):
@@ -91,7 +93,7 @@ def test_a_killed_run_resumes(tmp_path):
     early = {path: path.stat().st_mtime_ns for path in out.glob("*.json")}
     assert len(early) < 120
     subprocess.run(command, check=True)
-    assert [rows_in(path) for path in out.iterdir()] == [[SAMPLE_ROWS]] * 120
+    assert [rows_in(path) for path in out.iterdir() if path.name != RECORD] == [[SAMPLE_ROWS]] * 120
     assert {path: path.stat().st_mtime_ns for path in early} == early
 
 
