@@ -32,11 +32,9 @@ class EvaluationRecord:
 def evaluate_table(recognizer: Recognizer, label: Label, text: bool, anonymised: str | None = None) -> EvaluationRecord:
     text = text and label.texts is not None and anonymised is None
     try:
-        pixels = load_image(label.read_image())
-        table, error = (
-            recognizer.run(_anonymised(recognizer, pixels, anonymised) if anonymised else pixels, text=text),
-            None,
-        )
+        data = label.read_image()
+        picture = _anonymised(recognizer, load_image(data), anonymised) if anonymised else data
+        table, error = recognizer.run(picture, text=text), None
     except EdgetabError as failure:
         table, error = Table(), str(failure)
     table.backdrop = None

@@ -2,14 +2,15 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 import numpy as np
 
+from edgetab.core.files import walk
 from edgetab.core.results import Cell
 from edgetab.core.types import Pixels
 from edgetab.errors import EdgetabError
-from edgetab.io.images import SUFFIXES, load_image
+from edgetab.io.images import is_picture, load_image
 from edgetab.io.page import Page
 from edgetab.networks.registry import Models
 from edgetab.networks.thresholds import QuickReadThresholds
@@ -20,7 +21,7 @@ from edgetab.runtime.modelfile import ModelFile
 from edgetab.runtime.protocol import Backend
 from edgetab.table import Table
 from edgetab.tools.calibration.recording import Feeds, Recorder
-from edgetab.tools.labels import Label, has_labels, read_labels, table_spans
+from edgetab.tools.labels import Label, is_dataset, read_labels, read_results, table_spans
 from edgetab.tools.metrics.scoring import box_overlaps, s_teds
 from edgetab.tools.metrics.teds import teds
 
@@ -35,8 +36,7 @@ def read_examples(sources: Iterable[Path], count: int) -> list[Example]:
     """Up to `count` pictures, spread over the sources: folders of pictures, or of labelled tables."""
     found: list[Label | Path] = []
     for source in sources:
-        pictures = (path for path in sorted(source.rglob("[!.]*")) if path.suffix.lower() in SUFFIXES)
-        if not (some := read_labels(source) if has_labels(source) else list(pictures)):
+        if not (some := read_labels(source) if is_dataset(source) else _pictures(source)):
             raise EdgetabError(f"{source} holds no pictures. Give a folder of the tables that the model will see.")
         found += some
     chosen = (found[n] for n in np.unique(np.linspace(0, len(found) - 1, count).astype(int)))
@@ -80,6 +80,13 @@ def points_lost(
         else:
             losses.append(old.confidence * (1 - teds(table_spans(new), table_spans(old))))
     return 100 * float(np.mean(losses or [0]))
+
+
+def _pictures(folder: Path) -> list[Label | Path]:
+    """A folder's pictures, each as its corrected result if it has one."""
+    labels = read_results(folder)
+    labelled = {PureWindowsPath(label.name).name for label in labels}
+    return [*labels, *(path for path in walk(folder) if is_picture(path) and path.name not in labelled)]
 
 
 def _answer(models: Models, family: str, pixels: Pixels) -> Table:
