@@ -1,6 +1,6 @@
 """Turns a picture of a table into rows, columns, merged cells and text. Offline, and fast on a CPU."""
 
-from edgetab.core.results import Cell, Word
+from edgetab.core.results import Cell, TableWarning, Word
 from edgetab.errors import EdgetabError
 from edgetab.formats import save
 from edgetab.pipeline.join import join_pages
@@ -15,6 +15,7 @@ __all__ = [
     "EdgetabError",
     "Recognizer",
     "Table",
+    "TableWarning",
     "Token",
     "Word",
     "join_pages",

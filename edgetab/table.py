@@ -1,11 +1,15 @@
 """The result: a grid of cells, and the ways to hand it over."""
 
-from typing import TYPE_CHECKING
+import io
+import os
+from typing import IO, TYPE_CHECKING, Any
 
-from edgetab.core.files import StrPath, read_bytes
-from edgetab.core.results import Repeat, TableData
+from edgetab.core.files import StrPath, read_bytes, reason
+from edgetab.core.results import Repeat, TableData, TableWarning
 from edgetab.errors import EdgetabError
 from edgetab.formats import csv, dataframe, html, json, markdown, save
+from edgetab.formats.locales import parse_locale
+from edgetab.formats.values import Value, all_warnings, read_values
 from edgetab.io.images import ImageSource
 
 if TYPE_CHECKING:
@@ -26,36 +30,68 @@ class Table(TableData):
         cells: in reading order. They tile the grid exactly.
         outside_words: a caption, notes, and words beyond the grid.
         backdrop: the grey picture that `draw` uses. Set it to None to free it.
+        findings: the part of `warnings` that does not follow from the text, and so is stored.
 
     Each method's `repeat` is as for `to_rows`, and a wrong one raises an EdgetabError.
     """
 
+    @property
+    def warnings(self) -> list[TableWarning]:
+        """A new list of what a person should know, such as a column that can be read two ways and so stays text.
+
+        It follows the cells' text as it now stands, with no locale.
+        """
+        return all_warnings(self, None)
+
+    def to_values(self, locale: str | None = None, *, repeat: Repeat = "none") -> list[list[Value]]:
+        """Return `n_rows` lists of `n_cols` values: Decimal, date, bool, str, or None where there is nothing.
+
+        A column is converted whole or stays text, and headings stay text. 12.5% is Decimal("0.125").
+
+        Args:
+            locale: such as "de" or "en_GB". It settles the columns that can be read two ways, and no others.
+            repeat: as for `to_rows`.
+
+        Raises:
+            EdgetabError: if `locale` or `repeat` is unknown.
+        """
+        return read_values(self, parse_locale(locale)).rows(self, repeat)
+
     def to_html(self, standalone: bool = False) -> str:
         """Return a `<table>` element with its text escaped or, if `standalone`, a whole page."""
-        return html.page([self]) if standalone else html.fragment(self)
+        return "".join(html.page([self])) if standalone else html.fragment(self)
 
     def to_markdown(self, repeat: Repeat = "none") -> str:
         """Return GitHub-flavoured Markdown, with stacked headings joined. `repeat` is as for `to_rows`."""
-        return markdown.render([self], repeat)
+        return "".join(markdown.render([self], repeat))
 
     def to_csv(self, repeat: Repeat = "none", delimiter: str = ",", *, escape_formulas: bool = True) -> str:
         """Return CSV, parted by the one character `delimiter`. `repeat` is as for `to_rows`.
 
         Text that a spreadsheet would run as a formula gets a leading apostrophe, unless `escape_formulas` is False.
-        """
-        return csv.render([self], repeat, delimiter, escape_formulas)
-
-    def to_dataframe(self, repeat: Repeat = "both") -> "pandas.DataFrame":
-        """Return a frame of strings. Stacked header rows become a MultiIndex. `repeat` is as for `to_rows`.
 
         Raises:
-            EdgetabError: if pandas is not installed.
+            EdgetabError: if `delimiter` is not one character, or is a quote or a line break.
         """
-        return dataframe.build(self, repeat)
+        return "".join(csv.render([self], repeat, delimiter, escape_formulas))
+
+    def to_dataframe(
+        self, repeat: Repeat = "both", *, typed: bool = False, locale: str | None = None
+    ) -> "pandas.DataFrame":
+        """Return a frame of strings. Stacked header rows become a MultiIndex. `repeat` is as for `to_rows`.
+
+        Args:
+            typed: True gives what `to_values` does, in columns of Int64, float64, datetime64, boolean or str.
+            locale: as for `to_values`.
+
+        Raises:
+            EdgetabError: if pandas is not installed, or `locale` is unknown.
+        """
+        return dataframe.build(self, repeat, typed, parse_locale(locale))
 
     def to_json(self) -> str:
         """Return everything but the picture as JSON, which `from_json` and `edgetab.load` read back."""
-        return json.render([self])
+        return "".join(json.render([self], None))
 
     @staticmethod
     def from_json(text: str | bytes) -> "Table":
@@ -72,14 +108,22 @@ class Table(TableData):
         return tables[0]
 
     def save(
-        self, path: StrPath, repeat: Repeat = "none", *, locale: str | None = None, escape_formulas: bool = True
+        self,
+        path: StrPath | IO[Any],
+        repeat: Repeat = "none",
+        *,
+        locale: str | None = None,
+        escape_formulas: bool = True,
+        format: str | None = None,
     ) -> None:
         """Write the format that `path`'s extension names: .html, .md, .csv, .xlsx or .json.
+
+        It takes what `edgetab.save` takes.
 
         Raises:
             EdgetabError: as `edgetab.save` does.
         """
-        save([self], path, repeat=repeat, locale=locale, escape_formulas=escape_formulas)
+        save(self, path, repeat=repeat, locale=locale, escape_formulas=escape_formulas, format=format)
 
     def draw(self, image: ImageSource | None = None) -> "Image.Image":
         """Return a PIL image of the cells drawn over the picture.
@@ -98,10 +142,25 @@ class Table(TableData):
         return self.to_html()
 
 
-def load(path: StrPath) -> list[Table]:
-    """Return the tables in the JSON file at `path`, which `edgetab.save` or the command wrote.
+def load(path: StrPath | IO[Any]) -> list[Table]:
+    """Return the tables in JSON that `edgetab.save` or the command wrote.
+
+    Args:
+        path: a path, or an open file or buffer, which is read from where it stands.
 
     Raises:
         EdgetabError: if the file cannot be read, is damaged, or is of a newer format.
     """
-    return json.parse(read_bytes(path), str(path), Table)
+    if isinstance(path, str | os.PathLike):
+        return json.parse(read_bytes(path), str(path), Table)
+    if not hasattr(path, "read"):
+        raise EdgetabError(f"load takes a path or an open file, not a {type(path).__name__}. See Table.from_json.")
+    name = str(getattr(path, "name", "The buffer"))
+    try:
+        text = path.read()
+    except (OSError, ValueError) as error:
+        cause = "it is not open for reading" if isinstance(error, io.UnsupportedOperation) else reason(error)
+        raise EdgetabError(f"{name} cannot be read: {cause}.") from error
+    if not text:
+        raise EdgetabError(f"{name} is empty, or stands at its end. If it was just written, call seek(0) first.")
+    return json.parse(text, name, Table)

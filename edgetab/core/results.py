@@ -1,5 +1,6 @@
 """The records in a result. `edgetab.table.Table` adds the ways to write one out."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
@@ -7,6 +8,7 @@ from edgetab.core.types import Box, Pixels, Point
 from edgetab.errors import EdgetabError
 
 type Repeat = Literal["none", "down", "across", "both"]
+type Place = tuple[int, int]  # the row and column of a cell's top left grid cell
 
 
 class Word(NamedTuple):
@@ -14,6 +16,20 @@ class Word(NamedTuple):
 
     bbox: Box
     text: str
+
+
+class TableWarning(NamedTuple):
+    """Something about a table that a person should know.
+
+    Attributes:
+        kind: a fixed name for programs, such as "ambiguous_number" or "ambiguous_date".
+        message: the cause, in a sentence or two.
+        cells: the (row, col) of each cell that it concerns. Empty if it concerns the whole table.
+    """
+
+    kind: str
+    message: str
+    cells: tuple[Place, ...] = ()
 
 
 class Backdrop(NamedTuple):
@@ -68,6 +84,7 @@ class TableData:
     cells: list[Cell] = field(default_factory=list, repr=False)
     outside_words: list[Word] = field(default_factory=list, repr=False)
     backdrop: Backdrop | None = field(default=None, repr=False, compare=False)
+    findings: list[TableWarning] = field(default_factory=list, repr=False)
 
     def to_rows(self, repeat: Repeat = "none") -> list[list[str]]:
         """Return the text of every grid cell, as `n_rows` lists of `n_cols` strings.
@@ -79,12 +96,24 @@ class TableData:
         Raises:
             EdgetabError: for any other `repeat`.
         """
-        if repeat not in ("none", "down", "across", "both"):
-            raise EdgetabError(f"repeat must be 'none', 'down', 'across' or 'both', not {repeat!r}.")
-        rows = [[""] * self.n_cols for _ in range(self.n_rows)]
-        for cell in self.cells:
+        return self.spread([cell.text for cell in self.cells], "", repeat)
+
+    def spread[Item](self, items: Sequence[Item], blank: Item, repeat: Repeat = "none") -> list[list[Item]]:
+        """Return `items`, one for each of `cells`, laid out as `to_rows` lays out text, with `blank` elsewhere.
+
+        Raises:
+            EdgetabError: if `repeat` is unknown.
+        """
+        check_repeat(repeat)
+        rows = [[blank] * self.n_cols for _ in range(self.n_rows)]
+        for cell, item in zip(self.cells, items, strict=True):
             down = cell.rowspan if repeat in ("down", "both") else 1
             across = cell.colspan if repeat in ("across", "both") else 1
             for row in rows[cell.row : cell.row + down]:
-                row[cell.col : cell.col + across] = [cell.text] * across
+                row[cell.col : cell.col + across] = [item] * across
         return rows
+
+
+def check_repeat(repeat: Repeat) -> None:
+    if repeat not in ("none", "down", "across", "both"):
+        raise EdgetabError(f"repeat must be 'none', 'down', 'across' or 'both', not {repeat!r}.")

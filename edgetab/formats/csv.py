@@ -3,27 +3,37 @@
 import csv
 import io
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator
 
 from edgetab.core.results import Repeat, TableData
+from edgetab.errors import EdgetabError
+from edgetab.formats.unicode import well_formed
 
 _FORMULA_START = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
-_HARMLESS = re.compile(r"[+-]?[$€£¥]?(\d{1,3}([, .]\d{3})+|\d*)([.,]\d+)?([eE][+-]?\d+)?%?|[+-]+")
+# A signed number with no operator after it is either that number or no valid formula. Stars mark significance.
+_SIGNED_NUMBER = re.compile(
+    r"[+-] ?(?:[$€£¥₹₩₽₺] ?|[A-Z]{3} )?(?>[.,]?\d+(?:[.,'’\s]\d+)*(?:[eE][+-]?\d+)?[\s%]*)"
+    r"(?:\*{2,}|\*(?=$|[†‡#])|(?![-+*/^&<>:~＋－＊／]))"
+)
+_CALL_OR_REFERENCE = re.compile(r'[=＝|!@"\\\t\r\n]|[^\W\d]\w*[(（]|\*\s*[^\W\d]')
+_ONLY_SIGNS = re.compile(r"[-+−]+|\+ ?/ ?[-−]|-/[-+]|\+/\+")
 
 
-def render(tables: Sequence[TableData], repeat: Repeat, delimiter: str = ",", escape_formulas: bool = True) -> str:
+def render(tables: Iterable[TableData], repeat: Repeat, delimiter: str, escape_formulas: bool) -> Iterator[str]:
     """A blank line parts one table from the next."""
-    return "\r\n".join(_render(table, repeat, delimiter, escape_formulas) for table in tables if table.cells)
-
-
-def _render(table: TableData, repeat: Repeat, delimiter: str, escape_formulas: bool) -> str:
-    buffer = io.StringIO()
-    csv.writer(buffer, delimiter=delimiter).writerows(
-        map(_as_text, row) if escape_formulas else row for row in table.to_rows(repeat)
-    )
-    return buffer.getvalue()
+    if not isinstance(delimiter, str) or len(delimiter) != 1 or delimiter in '"\r\n':
+        raise EdgetabError(f"delimiter must be one character, and no quote or line break, not {delimiter!r}.")
+    for number, table in enumerate(table for table in tables if table.cells):
+        rows = table.to_rows(repeat)
+        buffer = io.StringIO()
+        csv.writer(buffer, delimiter=delimiter).writerows(
+            map(_as_text, row) if escape_formulas else row for row in rows
+        )
+        yield "\r\n" * (number > 0) + well_formed(buffer.getvalue())
 
 
 def _as_text(text: str) -> str:
     """An apostrophe is how spreadsheets mark text that looks like a formula."""
-    return f"'{text}" if _FORMULA_START.match(text) and not _HARMLESS.fullmatch(text) else text
+    if not _FORMULA_START.match(text) or _ONLY_SIGNS.fullmatch(text):
+        return text
+    return text if _SIGNED_NUMBER.match(text) and not _CALL_OR_REFERENCE.search(text) else f"'{text}"

@@ -1,14 +1,16 @@
 """HTML, with a head, a body and spans."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator
 from html import escape
 
 from edgetab.core.results import Cell, TableData
+from edgetab.formats.unicode import well_formed
 
 STYLE = (
     "body{font-family:system-ui,sans-serif}table{border-collapse:collapse;margin:1em 0}"
     "td,th{border:1px solid #bbb;padding:.25em .6em}th{background:#eef2f7}"
 )
+_CLOSING = "</body>\n</html>\n"
 
 
 def fragment(table: TableData) -> str:
@@ -18,16 +20,22 @@ def fragment(table: TableData) -> str:
     lines = [f"<tr>{''.join(row)}</tr>\n" for row in rows]
     sections = {"thead": lines[: table.header_rows], "tbody": lines[table.header_rows :]}
     inner = "".join(f"<{tag}>\n{''.join(part)}</{tag}>\n" for tag, part in sections.items() if part)
-    return f"<table>\n{inner}</table>"
+    return well_formed(f"<table>\n{inner}</table>")
 
 
-def page(tables: Sequence[TableData]) -> str:
-    return document("Tables", "\n".join(map(fragment, tables)))
+def page(tables: Iterable[TableData]) -> Iterator[str]:
+    yield _opening("Tables")
+    yield from (f"{fragment(table)}\n" for table in tables)
+    yield _CLOSING
 
 
 def document(title: str, body: str) -> str:
+    return f"{_opening(title)}{body}\n{_CLOSING}"
+
+
+def _opening(title: str) -> str:
     head = f'<meta charset="utf-8">\n<title>{escape(title)}</title>\n<style>{STYLE}</style>'
-    return f"<!DOCTYPE html>\n<html>\n<head>\n{head}\n</head>\n<body>\n{body}\n</body>\n</html>\n"
+    return f"<!DOCTYPE html>\n<html>\n<head>\n{head}\n</head>\n<body>\n"
 
 
 def _element(cell: Cell, tag: str) -> str:

@@ -1,15 +1,18 @@
-"""The one format that holds all of a table, and loads back. docs/api.md describes it."""
+"""The one format that holds all of a table, and loads back. docs/formats.md describes it."""
 
 import json
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
 
-from edgetab.core.results import Cell, TableData, Word
+from edgetab.core.results import Cell, TableData, TableWarning, Word
 from edgetab.core.types import Box
 from edgetab.errors import EdgetabError
+from edgetab.formats.locales import Conventions
+from edgetab.formats.unicode import well_formed
+from edgetab.formats.values import WARNING_KINDS, all_warnings
 
 FORMAT_VERSION = 1
 MAX_GRID_CELLS = 10_000_000
@@ -17,14 +20,19 @@ _TABLE_FIELDS = ("source", "page", "bbox", "n_rows", "n_cols", "header_rows", "c
 _CELL_FIELDS = ("row", "col", "rowspan", "colspan", "text", "confidence", "bbox")
 
 
-def render(tables: Sequence[TableData]) -> str:
+def render(tables: Iterable[TableData], locale: Conventions | None) -> Iterator[str]:
     """One cell a line, so that people can read and correct it."""
-    return f'{{"format": {FORMAT_VERSION}, "tables": [\n' + ",\n".join(map(_render, tables)) + "\n]}\n"
+    yield f'{{"format": {FORMAT_VERSION}, "tables": [\n'
+    for number, table in enumerate(tables):
+        yield ",\n" * (number > 0) + well_formed(_render(table, locale))
+    yield "\n]}\n"
 
 
 def parse[Table: TableData](text: str | bytes, name: str, kind: type[Table]) -> list[Table]:
+    if isinstance(text, bytes) and text.startswith(b"PK"):
+        raise EdgetabError(f"{name} is a workbook or a zip file. Only JSON can be loaded: save the tables as .json.")
     try:
-        document = json.loads(text)
+        document = json.loads(text.removeprefix("\ufeff") if isinstance(text, str) else text)
         if _whole(document["format"], 1) > FORMAT_VERSION:
             raise EdgetabError(
                 f"{name} has format {document['format']}, newer than this edgetab reads. Upgrade edgetab."
@@ -35,10 +43,12 @@ def parse[Table: TableData](text: str | bytes, name: str, kind: type[Table]) -> 
         raise EdgetabError(f"{name} is damaged, cut short or not edgetab's JSON: {cause}.") from error
 
 
-def _render(table: TableData) -> str:
-    encode = json.JSONEncoder(ensure_ascii=False).encode
+def _render(table: TableData, locale: Conventions | None) -> str:
+    encode = json.JSONEncoder(ensure_ascii=False, default=_from_numpy).encode
     head = {name: getattr(table, name) for name in _TABLE_FIELDS}
     head["outside_words"] = [word._asdict() for word in table.outside_words]
+    if warnings := all_warnings(table, locale):
+        head["warnings"] = [warning._asdict() for warning in warnings]
     cells = (
         {name: getattr(cell, name) for name in _CELL_FIELDS}
         | {name: value for name, value in (("polygon", cell.outline), ("page", cell.page)) if value}
@@ -47,14 +57,30 @@ def _render(table: TableData) -> str:
     return f' {encode(head)[:-1]}, "cells": [\n  ' + ",\n  ".join(map(encode, cells)) + "\n ]}"
 
 
+def _from_numpy(value: object) -> Any:
+    if not isinstance(value, np.generic | np.ndarray):
+        raise EdgetabError(f"A table holds a {type(value).__name__}, where JSON needs text or a number.")
+    return value.tolist()
+
+
 def _table[Table: TableData](data: dict[str, Any], kind: type[Table]) -> Table:
     table = kind(_whole(data["n_rows"], 0), _whole(data["n_cols"], 0), _whole(data["header_rows"], 0))
     table.confidence, table.bbox, table.page = _real(data["confidence"]), _box(data["bbox"]), _whole(data["page"], 1)
     table.source = None if data["source"] is None else _text(data["source"])
     table.cells = sorted(map(_cell, data["cells"]), key=lambda cell: (cell.row, cell.col))
     table.outside_words = [Word(_box(word["bbox"]), _text(word["text"])) for word in data["outside_words"]]
+    warnings = (_warning(warning, table) for warning in data.get("warnings", []))
+    # Those about values follow from the text, which someone may have corrected since.
+    table.findings = [warning for warning in warnings if warning.kind not in WARNING_KINDS]
     _check_grid(table)
     return table
+
+
+def _warning(data: dict[str, Any], table: TableData) -> TableWarning:
+    """Leaves out cells that are no longer in the grid, since someone may have deleted rows."""
+    places = ((_whole(row, 0), _whole(col, 0)) for row, col in data["cells"])
+    cells = tuple((row, col) for row, col in places if row < table.n_rows and col < table.n_cols)
+    return TableWarning(_text(data["kind"]), _text(data["message"]), cells)
 
 
 def _cell(data: dict[str, Any]) -> Cell:
@@ -89,7 +115,7 @@ def _typed(value: Any, *kinds: type) -> Any:
 
 
 def _text(value: Any) -> str:
-    return str(_typed(value, str).encode(), "utf-8")  # JSON can spell half a character, which no file can hold
+    return well_formed(_typed(value, str))  # JSON can spell half a character, which no file can hold
 
 
 def _whole(value: Any, least: int) -> int:

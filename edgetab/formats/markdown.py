@@ -1,16 +1,18 @@
 """GitHub-flavoured Markdown, which has one header row and no spans."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator
 from itertools import groupby
 
 from edgetab.core.results import Repeat, TableData
+from edgetab.formats.unicode import well_formed
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>|~]|&(?=#?\w+;)")
 
 
-def render(tables: Sequence[TableData], repeat: Repeat) -> str:
-    return "\n".join(_render(table, repeat) for table in tables if table.cells)
+def render(tables: Iterable[TableData], repeat: Repeat) -> Iterator[str]:
+    for number, table in enumerate(table for table in tables if table.cells):
+        yield "\n" * (number > 0) + _render(table, repeat)
 
 
 def _render(table: TableData, repeat: Repeat) -> str:
@@ -24,7 +26,7 @@ def _render(table: TableData, repeat: Repeat) -> str:
 
 
 def escape(text: str) -> str:
-    text = _MARKUP.sub(r"\\\g<0>", text)
+    text = _MARKUP.sub(r"\\\g<0>", well_formed(text))
     if text.count("$") > 1:  # a pair would set what lies between as a formula
         text = text.replace("$", r"\$")
     return "<br>".join(text.splitlines())

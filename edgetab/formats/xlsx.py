@@ -1,20 +1,29 @@
 """Excel workbooks: a sheet for each table, with its merges, a styled header and fitted columns."""
 
 import io
-from collections.abc import Callable, Iterator, Sequence
+import logging
+from collections.abc import Callable, Iterable, Iterator
+from datetime import date
+from decimal import Decimal
 from functools import cache
 from typing import Any
 from unicodedata import east_asian_width
 
-from edgetab.core.results import Cell, Repeat, TableData
+from edgetab.core.results import Cell, Repeat, TableData, TableWarning
 from edgetab.errors import EdgetabError
-from edgetab.formats.numbers import NumberReader
+from edgetab.formats.locales import Conventions
+from edgetab.formats.unicode import well_formed
+from edgetab.formats.values import Converted, Values, read_values
 
 MAX_COLUMN_CHARS = 60
+MAX_DIGITS = 15  # all that a spreadsheet keeps
+FIRST_DATE = date(1900, 3, 1)  # spreadsheets disagree on earlier ones, or have none
+_DAY_ZERO = date(1899, 12, 30)
 _HEADER = {"bold": True, "bg_color": "#EEF2F7", "border": 1, "border_color": "#BBBBBB", "align": "center"}
+_log = logging.getLogger(__name__)
 
 
-def render(tables: Sequence[TableData], repeat: Repeat, locale: str | None) -> bytes:
+def render(tables: Iterable[TableData], repeat: Repeat, locale: Conventions | None) -> bytes:
     import xlsxwriter
 
     buffer = io.BytesIO()
@@ -26,31 +35,52 @@ def render(tables: Sequence[TableData], repeat: Repeat, locale: str | None) -> b
             return book.add_format(common | (_HEADER if in_header else {}))
 
         for number, table in enumerate(tables, 1):
-            _fill(book.add_worksheet(f"Table {number}"), table, repeat, locale, style)
+            values = read_values(table, locale)
+            _keep_as_text_what_does_not_fit(values)
+            _fill(book.add_worksheet(f"Table {number}"), table, values, repeat, style)
     return buffer.getvalue()
 
 
-def _fill(sheet: Any, table: TableData, repeat: Repeat, locale: str | None, style: Callable[[bool, str], Any]) -> None:
-    numbers = NumberReader((cell.text for cell in table.cells), locale)
-    rows = table.to_rows(repeat)
+def _keep_as_text_what_does_not_fit(values: Values) -> None:
+    """One such value keeps its whole column as text, so that no sum is half right."""
+    causes = {col: (row, cause) for (row, col), cell in values.cells.items() if (cause := _misfit(cell))}
+    for col, (row, cause) in causes.items():
+        _log.debug("column %d stays text in the workbook: %s", col + 1, cause)
+        message = f"Column {col + 1} stays text, since a spreadsheet cannot hold {cause}."
+        values.warnings.append(TableWarning("past_limit", message, ((row, col),)))
+    values.cells = {place: cell for place, cell in values.cells.items() if place[1] not in causes}
+
+
+def _misfit(cell: Converted) -> str | None:
+    if (
+        isinstance(cell.value, Decimal)
+        and len("".join(map(str, cell.value.as_tuple().digits)).rstrip("0")) > MAX_DIGITS
+    ):
+        return f"more than {MAX_DIGITS} digits"
+    return "a date before March 1900" if isinstance(cell.value, date) and cell.value < FIRST_DATE else None
+
+
+def _fill(sheet: Any, table: TableData, values: Values, repeat: Repeat, style: Callable[[bool, str], Any]) -> None:
     widths = [6] * table.n_cols
     for cell in table.cells:
-        in_header = cell.row < table.header_rows
-        number = None if in_header else numbers.read(cell.text)
-        cell_format = style(in_header, number.format if number else "@" if cell.text else "General")
+        value, number_format = values.cells.get((cell.row, cell.col), (None, None))
+        cell_format = style(cell.row < table.header_rows, number_format or ("@" if cell.text else "General"))
         for row, col, last_row, last_col in _blocks(cell, repeat):
             if (row, col) != (last_row, last_col):
                 sheet.merge_range(row, col, last_row, last_col, "", cell_format)
-            if number:
-                fault = sheet.write_number(row, col, number.value, cell_format)
-            elif text := rows[row][col]:
-                fault = _write_text(sheet, row, col, text, cell_format)
+            if isinstance(value, Decimal | date):
+                number = (value - _DAY_ZERO).days if isinstance(value, date) else float(value)
+                fault = sheet.write_number(row, col, number, cell_format)
+            elif cell.text:
+                fault = _write_text(sheet, row, col, well_formed(cell.text), cell_format)
             else:
                 fault = sheet.write_blank(row, col, None, cell_format)
             if fault:
                 raise EdgetabError(f"Row {row + 1}, column {col + 1} is past Excel's limits. Save as CSV or JSON.")
         if cell.colspan == 1:
             widths[cell.col] = max(widths[cell.col], sum(1 + (east_asian_width(c) in "WF") for c in cell.text))
+    for warning in values.warnings:
+        sheet.write_comment(*warning.cells[0], warning.message, {"x_scale": 2})
     for col, width in enumerate(widths):
         sheet.set_column(col, col, min(width, MAX_COLUMN_CHARS) + 2)
     if table.header_rows:

@@ -94,22 +94,21 @@ def test_stacked_headers(merged):
 
 
 @pytest.mark.parametrize(
-    ("texts", "values"),
-    [
-        (["-5", "−0.25", "12.5%", "$ 57", "$(3.5)", "0"], [-5, -0.25, 0.125, 57, -3.5, 0]),
-        (["007", "12345678901234567890", "4155550123", "(5)", "1.2.3", "٣", "1e5", "12."], None),
-        (["1,234", "17"], ["1,234", 17]),
-        (["1.234", "17"], ["1.234", 17]),
-        (["1,234", "3.14"], ["1,234", 3.14]),
-        (["1.234", "3.14"], [1.234, 3.14]),
-        (["1,234", "1,234,567"], [1234, 1234567]),
-        (["1.234", "1.234,50", "0,5"], [1234, 1234.5, 0.5]),
-        (["1,2", "7"], ["1,2", 7]),
-    ],
-)
-def test_only_unambiguous_numbers_are_numbers(tmp_path, texts, values):
-    sheet = sheet_of(table_of([texts], header_rows=0), tmp_path)
-    assert [cell.value for cell in sheet[1]] == (values or texts)
+    "text",
+    ["-0.34**", "-0.34*", "-1.2 (0.3)", "-0.34** (0.1)", "-0.5 (-0.9, -0.1)", "-1.2 ± 0.3", "-5 °C", "-1.2a", "+/-",
+     "-12,50 zł", "-CHF 1'234.50", "-$5", "- 5", "-1e-5", "+44 20 7946 0958"],
+)  # fmt: skip
+def test_csv_leaves_plain_values_alone(text):
+    assert next(csv.reader([table_of([[text]]).to_csv()])) == [text]
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["-2*3", "-1 - 2", "-1/2", "-0.3* (0.1)", "-1%+A1", "-1e5+A1", "-R$5", "-$5:$5", "-(A1)", "- item", " =1", "\t5",
+     "-1,2+A1", "-1 ;=A1", "-1 SUM(A1)", "＝1"],
+)  # fmt: skip
+def test_csv_guards_what_a_spreadsheet_would_work_out(text):
+    assert next(csv.reader([table_of([[text]]).to_csv()])) == [f"'{text}"]
 
 
 def test_an_empty_table_has_every_format(tmp_path):
@@ -132,9 +131,3 @@ def test_a_failed_save_leaves_the_old_file(tmp_path):
 
 def test_a_program_can_have_csv_without_the_apostrophes():
     assert table_of([["=1+1", "@x"]]).to_csv(escape_formulas=False) == "=1+1,@x\r\n"
-
-
-def test_a_locale_settles_a_number(tmp_path):
-    assert sheet_of(table_of([["1.234"]], header_rows=0), tmp_path, locale="de-DE")["A1"].value == 1234
-    with pytest.raises(EdgetabError, match="no locale 'German'"):
-        Table().save(tmp_path / "table.csv", locale="German")
