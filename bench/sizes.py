@@ -10,7 +10,7 @@ import numpy as np
 from bench.command import run_command
 from bench.harness import Bench, goal, median_ms, timed
 from edgetab import Recognizer
-from edgetab.formats import ENCODERS
+from edgetab.formats import FORMATS, encode
 from edgetab.tools.labels import table_spans
 from edgetab.tools.metrics.scoring import comparable
 from training.render import plain_table
@@ -42,7 +42,7 @@ def sizes(bench: Bench) -> None:
             "command s": command.seconds,
             "command MB": command.peak_mb,
         }
-        writers = {kind: lambda t=table, encode=encode: encode([t], "none") for kind, encode in ENCODERS.items()}
+        writers = {kind: lambda t=table, kind=kind: encode([t], kind) for kind in FORMATS}
         formats[name] = {
             kind: median_ms(write, 3) for kind, write in (writers | {"dataframe": table.to_dataframe}).items()
         }

@@ -1,10 +1,9 @@
 """The result: a grid of cells, and the ways to hand it over."""
 
-import io
 import os
 from typing import IO, TYPE_CHECKING, Any
 
-from edgetab.core.files import StrPath, read_bytes, reason
+from edgetab.core.files import StrPath, explained, read_bytes
 from edgetab.core.results import Repeat, TableData, TableWarning
 from edgetab.errors import EdgetabError
 from edgetab.formats import csv, dataframe, html, json, markdown, save
@@ -31,6 +30,7 @@ class Table(TableData):
         outside_words: a caption, notes, and words beyond the grid.
         backdrop: the grey picture that `draw` uses. Set it to None to free it.
         findings: the part of `warnings` that does not follow from the text, and so is stored.
+        surroundings: the print around it on its page, for `join_pages`. It is not saved.
 
     Each method's `repeat` is as for `to_rows`, and a wrong one raises an EdgetabError.
     """
@@ -155,12 +155,9 @@ def load(path: StrPath | IO[Any]) -> list[Table]:
         return json.parse(read_bytes(path), str(path), Table)
     if not hasattr(path, "read"):
         raise EdgetabError(f"load takes a path or an open file, not a {type(path).__name__}. See Table.from_json.")
-    name = str(getattr(path, "name", "The buffer"))
-    try:
+    name = str(getattr(path, "name", "<buffer>"))
+    with explained("read", name, "Pass a file that is open for reading"):
         text = path.read()
-    except (OSError, ValueError) as error:
-        cause = "it is not open for reading" if isinstance(error, io.UnsupportedOperation) else reason(error)
-        raise EdgetabError(f"{name} cannot be read: {cause}.") from error
     if not text:
         raise EdgetabError(f"{name} is empty, or stands at its end. If it was just written, call seek(0) first.")
     return json.parse(text, name, Table)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+from edgetab.core.surroundings import Surroundings
 from edgetab.core.types import Box, Pixels, Point
 from edgetab.errors import EdgetabError
 
@@ -85,6 +86,7 @@ class TableData:
     outside_words: list[Word] = field(default_factory=list, repr=False)
     backdrop: Backdrop | None = field(default=None, repr=False, compare=False)
     findings: list[TableWarning] = field(default_factory=list, repr=False)
+    surroundings: Surroundings | None = field(default=None, repr=False, compare=False)
 
     def to_rows(self, repeat: Repeat = "none") -> list[list[str]]:
         """Return the text of every grid cell, as `n_rows` lists of `n_cols` strings.

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import IO, Any
 
-from edgetab.core.files import StrPath, reason, write_atomically
+from edgetab.core.files import StrPath, explained, write_atomically
 from edgetab.core.results import Repeat, TableData, check_repeat
 from edgetab.errors import EdgetabError
 from edgetab.formats import csv, html, json, markdown, xlsx
@@ -49,9 +49,6 @@ def encode(
             pieces = json.render(tables, known)
     buffer.writelines(piece.encode() for piece in pieces)
     return buffer.getvalue()
-
-
-ENCODERS = {name: lambda tables, repeat, name=name: encode(tables, name, repeat) for name in FORMATS}
 
 
 def save(
@@ -115,13 +112,10 @@ def _takes_text(stream: Any) -> bool:
 
 
 def _write_to_stream(stream: Any, data: bytes) -> None:
-    try:
+    with explained("write", getattr(stream, "name", "the buffer"), "Pass a file that is open for writing"):
         if _takes_text(stream):
             stream.write(data.decode().removeprefix(_BYTE_ORDER_MARK))
         else:
             stream.write(data)
         if hasattr(stream, "flush"):
             stream.flush()
-    except (OSError, ValueError) as error:
-        cause = "it is not open for writing" if isinstance(error, io.UnsupportedOperation) else reason(error)
-        raise EdgetabError(f"Cannot write to {getattr(stream, 'name', 'the buffer')}: {cause}.") from error
