@@ -46,6 +46,10 @@ def test_saving_keeps_everything_under_any_name(tmp_path):
         (lambda manifest: manifest | {"runtime": "coreml"}, "Upgrade edgetab"),
         (lambda manifest: manifest | {"settings": {}}, "manifest is damaged"),
         (lambda manifest: manifest | {"settings": {"font_px": 0}}, "manifest is damaged"),
+        (
+            lambda manifest: manifest | {"settings": {"font_px": 8, "thresholds": {"least_run_logits": 1e9}}},
+            "least_run_logits",
+        ),
         (lambda manifest: manifest | {"shapes": None}, "lacks shapes"),
         *(
             (lambda manifest, last=last: with_largest_tile(manifest, last), "manifest is damaged")

@@ -33,8 +33,9 @@ from edgetab.runtime.protocol import Backend
 AUGMENTATION_SCALE = 1.2  # of the text's size, in the second forward pass
 _NOT_HEADER_LOGIT = -10
 _LEAST_PADDED_LINES = 8
+_MOST_RUN_LOGITS = 100  # the weight of the picture's edges; past it, `find_boundaries` would never end
 _DENSE_EMS2 = 10_000  # square ems; a page of small print has less, and is spared the check
-_LEAST_TILE_PX = 64  # a smaller one leaves no overlap between tiles
+_LEAST_TILE_PX = 128  # smaller tiles overlap too little to keep every row
 _log = logging.getLogger(__name__)
 
 
@@ -45,6 +46,8 @@ class FastTab:
         self._width_share = float(model.settings.get("width_share", 1))
         if not (4 <= self._font_px <= 40 and 0.25 <= self._width_share <= 1):
             raise ValueError(f"font_px is {self._font_px} and width_share {self._width_share}")
+        if not 0 <= self.thresholds.least_run_logits < _MOST_RUN_LOGITS:
+            raise ValueError(f"least_run_logits is {self.thresholds.least_run_logits}")
         _, height, width, _ = model.shapes["grid"]["patches"][2]
         self._largest_tile = 4 * height, 4 * width
         if any(side < _LEAST_TILE_PX or side % 16 for side in self._largest_tile):
