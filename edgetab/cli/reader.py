@@ -6,13 +6,16 @@ import json
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import groupby
 from pathlib import Path
 
 from edgetab import formats
 from edgetab.cli.interrupt import Interrupt
 from edgetab.cli.output import Origin, Output, file_sha256
 from edgetab.errors import EdgetabError
+from edgetab.formats.locales import parse_locale
 from edgetab.formats.overlay import draw
+from edgetab.formats.values import WARNING_KINDS, all_warnings
 from edgetab.io.images import OVERLAY
 from edgetab.pipeline.join import join_pages
 from edgetab.recognizer import Recognizer
@@ -133,9 +136,20 @@ def save(
     data = encode(outcome.tables, args)
     notes = [note] if origin and (note := output.set_aside(path, origin)) else []
     output.write(path, data, origin, is_finished)
+    if args.format == "xlsx":  # the only format that converts values
+        notes += _doubts(outcome.tables, args.locale)
     if outcome.was_stopped:
         notes.append(f"stopped early, so {path} holds only the pages read so far")
     return notes
+
+
+def _doubts(tables: Sequence[Table], locale: str | None) -> Iterator[str]:
+    conventions = parse_locale(locale)
+    for (source, page), group in groupby(tables, lambda table: (table.source, table.page)):
+        for number, table in enumerate(group, 1):
+            for warning in all_warnings(table, conventions):
+                if warning.kind in WARNING_KINDS:
+                    yield f"{source}, page {page}, table {number}: {warning.message}"
 
 
 @contextmanager

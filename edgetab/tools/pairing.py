@@ -14,7 +14,7 @@ from edgetab.io.images import is_picture
 
 
 class Pictures:
-    """The pictures among `files`, which lie in `folder`. docs/training.md says how each label's is chosen."""
+    """The pictures among `files`, which lie in `folder`."""
 
     def __init__(self, folder: Path, files: Iterable[Path]) -> None:
         self._by_name: dict[str, list[Path]] = defaultdict(list)

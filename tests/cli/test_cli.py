@@ -53,6 +53,27 @@ def test_one_workbook_takes_every_table(tmp_path):
     assert [sheet["A1"].value for sheet in openpyxl.load_workbook(out)] == ["Item", "Item", "Region"]
 
 
+@pytest.mark.parametrize("out", ["report.xlsx", "./"])
+def test_a_column_that_reads_two_ways_is_named_until_a_locale_settles_it(tmp_path, capsys, monkeypatch, out):
+    monkeypatch.chdir(tmp_path)
+    rows = [["Item", "Weight"], ["Wire", "1.234"], ["Hinge", "2.500"], ["Rod", "7.125"]]
+    (tmp_path / "report.pdf").write_bytes(pdf([[3, rows, 5]]))
+    words = ["report.pdf", "-o", out, "-f", "xlsx"]
+    assert main(words) == 0
+    assert "report.pdf, page 1, table 1: Column 2 stays text" in capsys.readouterr().err
+    assert openpyxl.load_workbook("report.xlsx").active["B2"].value == "1.234"
+    assert main([*words, "--locale", "de"]) == 0
+    assert capsys.readouterr().err == ""
+    assert openpyxl.load_workbook("report.xlsx").active["B2"].value == 1234
+
+
+def test_the_formula_guard_can_be_turned_off(tmp_path, capsys):
+    (source := tmp_path / "report.pdf").write_bytes(pdf([[3, [*ROWS, ["=A1+1", "1", "2", "3"]], 5]]))
+    for options, line in [([], "'=A1+1,1,2,3"), (["--no-escape-formulas"], "=A1+1,1,2,3")]:
+        assert main([str(source), "-f", "csv", *options]) == 0
+        assert capsys.readouterr().out.splitlines()[-1] == line
+
+
 def test_a_failed_run_keeps_the_older_result(tmp_path):
     (out := tmp_path / "all.csv").write_text("older")
     assert main([str(tmp_path / "missing.png"), "-o", str(out), "--overwrite"]) == 1

@@ -71,6 +71,15 @@ def test_the_commands_own_results_are_labels_for_evaluation_and_the_int8_gate(ca
     assert [example.label and len(example.label.spans) for example in examples] == [24, 16, None]
 
 
+def test_a_report_replaces_no_file_of_the_users(capsys):
+    Sheet().image.save("a.png")
+    Path("labels.jsonl").write_text(line())
+    Path("report.html").write_text("my own")
+    assert main(["evaluate", "labels.jsonl", "--report", "report.html"]) == 1
+    assert "--overwrite" in capsys.readouterr().err
+    assert Path("report.html").read_text() == "my own"
+
+
 def test_a_page_of_several_tables_is_no_label():
     save([replace(table_of(ROWS), source="page.png")] * 2, "page.json")
     with pytest.raises(EdgetabError, match=r"page\.png has 2 tables"):
