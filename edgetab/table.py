@@ -6,14 +6,15 @@ from typing import IO, TYPE_CHECKING, Any
 from edgetab.core.files import StrPath, explained, read_bytes
 from edgetab.core.results import Repeat, TableData, TableWarning
 from edgetab.errors import EdgetabError
-from edgetab.formats import csv, dataframe, html, json, markdown, save
+from edgetab.formats import csv, html, json, markdown, save
 from edgetab.formats.locales import parse_locale
-from edgetab.formats.values import Value, all_warnings, read_values
 from edgetab.io.images import ImageSource
 
 if TYPE_CHECKING:
     import pandas
     from PIL import Image
+
+    from edgetab.formats.values import Value
 
 
 class Table(TableData):
@@ -41,9 +42,11 @@ class Table(TableData):
 
         It follows the cells' text as it now stands, with no locale.
         """
+        from edgetab.formats.values import all_warnings
+
         return all_warnings(self, None)
 
-    def to_values(self, locale: str | None = None, *, repeat: Repeat = "none") -> list[list[Value]]:
+    def to_values(self, locale: str | None = None, *, repeat: Repeat = "none") -> "list[list[Value]]":
         """Return `n_rows` lists of `n_cols` values: Decimal, date, bool, str, or None where there is nothing.
 
         A column is converted whole or stays text, and headings stay text. 12.5% is Decimal("0.125").
@@ -55,6 +58,8 @@ class Table(TableData):
         Raises:
             EdgetabError: if `locale` or `repeat` is unknown.
         """
+        from edgetab.formats.values import read_values
+
         return read_values(self, parse_locale(locale)).rows(self, repeat)
 
     def to_html(self, standalone: bool = False) -> str:
@@ -87,6 +92,8 @@ class Table(TableData):
         Raises:
             EdgetabError: if pandas is not installed, or `locale` is unknown.
         """
+        from edgetab.formats import dataframe
+
         return dataframe.build(self, repeat, typed, parse_locale(locale))
 
     def to_json(self) -> str:

@@ -1,4 +1,4 @@
-"""Writes tables in the formats that people use."""
+"""Writes tables in the formats that people use. `values` is slow to import, so it waits until it is needed."""
 
 import io
 import os
@@ -9,7 +9,7 @@ from typing import IO, Any
 from edgetab.core.files import StrPath, explained, write_atomically
 from edgetab.core.results import Repeat, TableData, check_repeat
 from edgetab.errors import EdgetabError
-from edgetab.formats import csv, html, json, markdown, xlsx
+from edgetab.formats import csv, html, json, markdown
 from edgetab.formats.gathering import Gathering, Results
 from edgetab.formats.locales import parse_locale
 
@@ -37,6 +37,8 @@ def encode(
     buffer = io.BytesIO()
     match format:
         case "xlsx":
+            from edgetab.formats import xlsx
+
             return xlsx.render(tables, repeat, known)
         case "html":
             pieces = html.page(tables)

@@ -10,6 +10,7 @@ from edgetab.core.results import Cell, TableData
 MAX_VALUE_CHARS = 60
 _SAME_MARKS = str.maketrans("’‘ʼ´٫٬٪％，．（）＋￥", "''''.,%%,.()+¥", "\u200e\u200f\u061c\u200b")
 _PLACEHOLDER = re.compile(r"[$€£¥]? ?(?:[-−–—―‒‐─/]+|\.{2,}|…) ?[%€]?|n[./]? ?a\.?|n[./][dm]\.?|nan", re.IGNORECASE)
+_CENTS = re.compile(r"\D{0,4}(?:[1-9]\d*|[1-9]\d{0,2}(?:[\s,.']\d{3})+)[.,]\d\d[^\d%]{0,4}")
 _WORD = re.compile(r"[^\W\d_]{3}|[\u3040-\u9fff\uac00-\ud7af]{2}")
 
 
@@ -72,13 +73,20 @@ def _has_digit(text: str) -> bool:
 
 def _first_data_row(rows: list[list[str]], header_rows: int) -> int:
     """Passes over headings that `header_rows` missed: a first row of words, and rows such as "(in millions)"."""
-    first = header_rows
+    first = 0 if header_rows == 1 and _starts_with_data(rows) else header_rows
     while first < len(rows) - 1 and (first == 0 or not rows[first][0]):
         text = " ".join(rows[first])
         if _has_digit(text) or not _WORD.search(text) or text.split()[0].casefold() in ("true", "false"):
             break
         first += 1
     return first
+
+
+def _starts_with_data(rows: list[list[str]]) -> bool:
+    """Whether the first row has sums of money, and is like the second. Left out, it would spoil each column's total."""
+    pairs = [(text, below) for text, below in zip(rows[0], rows[1], strict=True) if text and below] if rows[1:] else []
+    is_alike = all(_has_digit(text) == _has_digit(below) for text, below in pairs)
+    return is_alike and any(_CENTS.fullmatch(text) and _CENTS.fullmatch(below) for text, below in pairs)
 
 
 def _without_row_labels(entries: list[Entry], rows: list[list[str]]) -> list[Entry]:

@@ -12,7 +12,6 @@ from edgetab.core.types import Box
 from edgetab.errors import EdgetabError
 from edgetab.formats.locales import Conventions
 from edgetab.formats.unicode import well_formed
-from edgetab.formats.values import WARNING_KINDS, all_warnings
 
 FORMAT_VERSION = 1
 MAX_GRID_CELLS = 10_000_000
@@ -44,6 +43,8 @@ def parse[Table: TableData](text: str | bytes, name: str, kind: type[Table]) -> 
 
 
 def _render(table: TableData, locale: Conventions | None) -> str:
+    from edgetab.formats.values import all_warnings
+
     encode = json.JSONEncoder(ensure_ascii=False, default=_from_numpy).encode
     head = {name: getattr(table, name) for name in _TABLE_FIELDS}
     head["outside_words"] = [word._asdict() for word in table.outside_words]
@@ -64,6 +65,8 @@ def _from_numpy(value: object) -> Any:
 
 
 def _table[Table: TableData](data: dict[str, Any], kind: type[Table]) -> Table:
+    from edgetab.formats.values import WARNING_KINDS
+
     table = kind(_whole(data["n_rows"], 0), _whole(data["n_cols"], 0), _whole(data["header_rows"], 0))
     table.confidence, table.bbox, table.page = _real(data["confidence"]), _box(data["bbox"]), _whole(data["page"], 1)
     table.source = None if data["source"] is None else _text(data["source"])

@@ -61,19 +61,18 @@ def _glyphs_and_lines(grey: Pixels) -> tuple[Array, Array]:
     ink = cv2.adaptiveThreshold(
         thumbnail, 1, cv2.ADAPTIVE_THRESH_MEAN_C, cv2.THRESH_BINARY_INV, _INK_WINDOW_PX, _INK_CONTRAST
     )
-    labels, boxes = _components(ink)
-    width, height = (boxes[:, 2:] - boxes[:, :2]).T
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(ink)
+    width, height = stats[:, 2:4].T  # the paper comes first, and is too large for a glyph
     is_glyph = (height >= _GLYPH_HEIGHT_PX[0]) & (height <= _GLYPH_HEIGHT_PX[1]) & (width <= _MOST_GLYPH_WIDTH_PX)
-    glyphs = np.append(False, is_glyph).view(np.uint8)[labels]
-    _, lines = _components(cv2.morphologyEx(glyphs, cv2.MORPH_CLOSE, kernel(_INK_GAP_PX, 1)))
-    size = np.tile(thumbnail.shape[::-1], 2)
-    return boxes[is_glyph] / size, lines / size
+    smeared = cv2.morphologyEx(is_glyph.view(np.uint8).take(labels), cv2.MORPH_CLOSE, kernel(_INK_GAP_PX, 1))
+    outlines, _ = cv2.findContours(smeared, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    lines = np.reshape(list(map(cv2.boundingRect, outlines)), (-1, 4))
 
+    def as_shares(rectangles: Array) -> Array:
+        corners = np.hstack([rectangles[:, :2], rectangles[:, :2] + rectangles[:, 2:4]])
+        return np.asarray(corners / np.tile(thumbnail.shape[::-1], 2))
 
-def _components(mask: Pixels) -> tuple[Array, Array]:
-    """The label of each pixel, from 1, and the box of each label."""
-    _, labels, stats, _ = cv2.connectedComponentsWithStats(mask)
-    return labels, np.hstack([stats[1:, :2], stats[1:, :2] + stats[1:, 2:4]])
+    return as_shares(stats[is_glyph]), as_shares(lines)
 
 
 def _text_centres(table: TableData, boxes: Array) -> tuple[float, ...]:

@@ -234,6 +234,11 @@ def test_headings_labels_and_gaps_do_not_stop_a_column():
     assert body(invoice, 1) == [2.5, "VAT 20%"]
 
 
+def test_a_row_of_data_that_was_taken_for_a_header_still_counts():
+    assert table_of([["Goods", "473,00"], ["Tax", "56,87"]]).to_values()[0] == ["Goods", 473]
+    assert table_of([["Year", "31.12.25"], ["Tax", "56.87"]]).to_values()[0] == ["Year", "31.12.25"]
+
+
 def test_standard_errors_are_not_losses():
     table = table_of([["", "Model"], ["Age", "0.34"], ["", "(0.05)"], ["Income", "-1.20"], ["", "(0.31)"]])
     assert body(table, 1) == ["0.34", "(0.05)", "-1.20", "(0.31)"]
@@ -297,6 +302,7 @@ def test_babel_is_not_loaded_until_it_is_needed():
 import sys, edgetab
 cells = [edgetab.Cell(r, c, 1, 1, (0, 0, 1, 1), t) for r, row in enumerate({SAMPLE_ROWS}) for c, t in enumerate(row)]
 table = edgetab.Table(7, 6, 2, cells=cells)
+assert "edgetab.formats.values" not in sys.modules
 table.to_json(), table.to_csv(), table.to_html(), table.to_markdown(), table.to_values()
 assert "babel" not in sys.modules""")
 
