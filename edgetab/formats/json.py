@@ -122,8 +122,8 @@ def _text(value: Any) -> str:
 
 
 def _whole(value: Any, least: int) -> int:
-    if _typed(value, int) < least:
-        raise ValueError(f"found {value} where a number from {least} up belongs")
+    if _typed(value, int, float) < least or value % 1:  # pandas and jq may write 1 as 1.0
+        raise ValueError(f"found {value} where a whole number from {least} up belongs")
     return int(value)
 
 

@@ -80,6 +80,12 @@ def test_a_report_replaces_no_file_of_the_users(capsys):
     assert Path("report.html").read_text() == "my own"
 
 
+def test_a_result_may_write_whole_numbers_with_a_point():
+    text = replace(table_of(ROWS), source="a.png").to_json()
+    Path("a.json").write_text(json.dumps(json.loads(text, parse_int=float)))
+    assert read_labels(Path("a.json"))[0].spans[-1].tolist() == [5, 3, 6, 4]
+
+
 def test_a_page_of_several_tables_is_no_label():
     save([replace(table_of(ROWS), source="page.png")] * 2, "page.json")
     with pytest.raises(EdgetabError, match=r"page\.png has 2 tables"):
