@@ -9,7 +9,12 @@ from edgetab.core.imaging import kernel
 from edgetab.core.types import Array, Pixels
 
 _LEAST_DOTS = 4  # three are an ellipsis
-_TYPED = re.compile(rf"(?:[.·] ?){{{_LEAST_DOTS},}}|(?:… ?){{2,}}|_{{{_LEAST_DOTS},}}")
+# A point that stands apart from a leader, and before a digit or after a word, is no part of it.
+_TYPED = re.compile(
+    rf"[.·]{{{_LEAST_DOTS},}}(?: [.·]+(?!\d))*"
+    rf"|(?:[.·]{{1,3}} ){{{_LEAST_DOTS - 1},}}[.·]+(?!\d)"
+    rf"|(?:… ?)+…(?:\.+(?!\d))?|_{{{_LEAST_DOTS},}}"
+)
 _TRAILING = re.compile(rf"(?<=\S) ?(?:[.·…] ?){{{_LEAST_DOTS},}}$")
 _CHAIN_EMS = (0.8, 1.6), (0.45, 2.0)  # the widest gap and the least length: along x, then along y
 _DOT_THICKNESS_EMS, _DOT_LENGTH_EMS = 0.22, 0.45

@@ -20,6 +20,9 @@ class Words(NamedTuple):
         chosen = list(indices)
         return Words(self.quads[chosen], [self.texts[n] for n in chosen])
 
+    def plus(self, other: "Words") -> "Words":
+        return Words(np.concatenate([self.quads, other.quads]), self.texts + other.texts)
+
     def seen_in(self, view: View) -> "Words":
         """From the caller's coordinates to the view's pixels."""
         return Words(view.from_caller(self.quads), self.texts)
@@ -41,3 +44,11 @@ class Words(NamedTuple):
     def quarter_turns(self) -> int:
         """The direction of most of the words."""
         return int(np.bincount(self.directions(), minlength=4).argmax())
+
+
+class LayerWords(NamedTuple):
+    """What a PDF's text layer holds in one part of a page."""
+
+    shown: Words
+    hidden: Words  # clipped, covered or invisible, as a scanner's OCR is
+    rules: Words  # typed with characters

@@ -7,9 +7,9 @@ from functools import cached_property
 
 from edgetab.core.imaging import to_grey
 from edgetab.core.results import Backdrop
-from edgetab.core.types import Pixels
+from edgetab.core.types import Box, Pixels
 from edgetab.core.view import View
-from edgetab.core.words import Words
+from edgetab.core.words import LayerWords, Words
 from edgetab.errors import EdgetabError
 
 MAX_PAGES = 20_000
@@ -21,8 +21,9 @@ class Page:
     number: int
     pixels: Pixels
     scale: float = 1.0  # pixels for each of the caller's units
-    read_words: Callable[[], Words] | None = None  # a PDF's text layer, in the caller's units
-    render_finely: Callable[[], "Page"] | None = None
+    read_words: Callable[[], Words] | None = None  # of a born-digital page, shown or not, in the caller's units
+    render_finely: Callable[[], "Page"] | None = None  # for OCR, if these pixels are too coarse for it
+    read_layer: Callable[[Box], LayerWords] | None = None  # a PDF's text layer within a box; a scan may have one too
 
     @cached_property
     def view(self) -> View:
@@ -32,10 +33,6 @@ class Page:
     @property
     def backdrop(self) -> Backdrop:
         return Backdrop(self.view.pixels, self.scale)
-
-    def as_scan(self) -> "Page":
-        """The page without its text layer."""
-        return self.render_finely() if self.render_finely else self
 
 
 def choose_pages(choice: PageChoice, count: int, name: str) -> list[int]:

@@ -1,65 +1,109 @@
 """A PDF page's text layer, as words in points from the top left of the page as it is shown."""
 
-import ctypes
+import logging
 import math
 import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import ExitStack
+from functools import cached_property
 from itertools import groupby, pairwise, repeat
 from typing import Any
 
 import numpy as np
-from pypdfium2 import raw
 
-from edgetab.core.leaders import blank_leaders
 from edgetab.core.symbols import RIGHT_TO_LEFT
-from edgetab.core.types import Array
-from edgetab.core.view import corners
-from edgetab.core.words import Words
+from edgetab.core.types import Array, Box
+from edgetab.core.view import bounds, corners
+from edgetab.core.words import LayerWords, Words
+from edgetab.io.layer.annotations import CheckBox
+from edgetab.io.layer.calls import LOCK
+from edgetab.io.layer.contents import Contents, switched_off
+from edgetab.io.layer.letters import Letters, group_boxes, read_letters, touching_pairs
+from edgetab.io.layer.superscripts import with_superscripts
+from edgetab.io.layer.typed_rules import find_leaders, find_rules
+from edgetab.io.layer.visibility import Visibility
 
 _PRESENTATION_FORMS = re.compile("[\ufb00-\ufdff\ufe70-\ufefc]+")  # ligatures, and Arabic's joined shapes
-_STEPS_PER_PT = 64
 _OVERPRINT_PT = 1.0
 _OVERPRINT_WORDS = 8  # how many earlier printings of a word are compared
-_WORD_GAP_LETTERS = 0.8  # in sizes of a letter
+_log = logging.getLogger(__name__)
 
 
-def read_words(page: Any, text: Any) -> Words:
-    letters = _letters(text)
-    if not (places := [index for index, letter in enumerate(letters) if not letter.isspace()]):
+class TextLayer:
+    """Nothing is read until it is asked for, since most pages have no table."""
+
+    def __init__(self, page: Any, contents: Contents, visibility: Visibility, check_boxes: list[CheckBox]) -> None:
+        self._page, self._contents, self._visibility = page, contents, visibility
+        rects = corners(np.reshape([box.rect for box in check_boxes], (-1, 4)))
+        self._tick_boxes = bounds(rects @ contents.to_shown[:2, :2] + contents.to_shown[2, :2])
+        self._ticks = ["☑" if box.is_checked else "☐" for box in check_boxes]
+
+    @cached_property
+    def all_words(self) -> Words:
+        """The whole page's, shown or not."""
+        return _words(self._letters)
+
+    def words_in(self, area: Box) -> LayerWords:
+        """The words that reach into an area, parted by whether they are shown."""
+        with LOCK:
+            shown, hidden = self._by_visibility(area)
+        if self._ticks and len(shown):  # a tick's own glyph is some letter of a symbol font
+            is_tick = np.zeros(len(shown), bool)
+            is_tick[touching_pairs(np.tile(corners(shown.boxes).mean(1), 2), self._tick_boxes)[0]] = True
+            shown = shown.take(~is_tick)
+        (shown, rules), (hidden, _) = _without_lines(shown), _without_lines(hidden)
+        ticks = Words(corners(self._tick_boxes), self._ticks)
+        return LayerWords(_words(with_superscripts(shown)).plus(ticks), _words(hidden), _words(rules))
+
+    @cached_property
+    def _letters(self) -> Letters:
+        with LOCK:
+            return read_letters(self._page, self._contents)
+
+    def _by_visibility(self, area: Box) -> tuple[Letters, Letters]:
+        """PDFium omits a letter that lies on its twin, so text that overlaps hidden text is read again without it."""
+        letters, shown, hidden = _words_reaching(self._letters, area), [], []
+        with ExitStack() as stack:
+            while True:
+                is_shown, is_overlaid = self._visibility.judge(letters)
+                settled = np.unique(letters.objects[is_overlaid])
+                is_settled = np.isin(letters.objects, settled) | (not len(settled))
+                shown.append(letters.take(is_settled & is_shown))
+                hidden.append(letters.take(is_settled & ~is_shown))
+                if not len(settled):
+                    return Letters.concatenate(shown), Letters.concatenate(hidden)
+                stack.enter_context(switched_off(self._contents.handles[settled]))
+                letters = _words_reaching(read_letters(self._page, self._contents), area)
+
+
+def _words_reaching(letters: Letters, area: Box) -> Letters:
+    is_inside = ((letters.boxes[:, 2:] >= area[:2]) & (letters.boxes[:, :2] <= area[2:])).all(1)
+    word = (~letters.is_joined).cumsum()
+    return letters.take(np.bincount(word, is_inside)[word] > 0)
+
+
+def _without_lines(letters: Letters) -> tuple[Letters, Letters]:
+    """The text less its leaders and typed rules, and those rules."""
+    if not len(letters):
+        return letters, letters
+    if (is_rule := find_rules(letters)).any():
+        _log.debug("%d characters in the text layer are typed rules", is_rule.sum())
+    return letters.take(~is_rule & ~find_leaders(letters)), letters.take(is_rule)
+
+
+def _words(letters: Letters) -> Words:
+    if not len(letters):
         return Words(np.empty((0, 4, 2)), [])
-    boxes = _as_shown(page, _letter_boxes(text, places))
-    starts = _word_starts(np.array(places), boxes)
-    word_boxes = np.hstack([np.minimum.reduceat(boxes[:, :2], starts), np.maximum.reduceat(boxes[:, 2:], starts)])
+    starts, text = letters.word_starts, letters.text
+    boxes = group_boxes(letters.boxes, starts)
     texts = [
-        word
-        if (word := letters[places[start] : places[end - 1] + 1]).isascii()
-        else _logical_order(word, boxes[start:end])
-        for start, end in pairwise([*starts, len(places)])
+        word if (word := text[start:end]).isascii() else _logical_order(word, letters.boxes[start:end])
+        for start, end in pairwise([*starts.tolist(), len(letters)])
     ]
-    turns = np.array([raw.FPDFText_GetCharAngle(text.raw, places[start]) for start in starts])
-    first_corner = np.round(turns / (np.pi / 2) + page.get_rotation() / 90).astype(int)
-    quads = corners(word_boxes)[np.arange(len(texts))[:, None], (first_corner[:, None] + np.arange(4)) % 4]
-    return Words(quads, texts).take(_printed_once(texts, word_boxes))
-
-
-def _letters(text: Any) -> str:
-    """One for each of PDFium's indices, with leaders blanked out."""
-    codes = np.fromiter(map(raw.FPDFText_GetUnicode, repeat(text.raw), range(text.count_chars())), "<u4")
-    codes[(codes == 0) | (codes > 0x10FFFF)] = 0xFFFD
-    codes[(codes == 2) | (codes == 0xAD) | (codes == 0xFFFE)] = ord("-")  # 2 is a hyphen that ends a line
-    return blank_leaders(codes.tobytes().decode("utf-32-le", "surrogatepass"))
-
-
-def _letter_boxes(text: Any, places: list[int]) -> Array:
-    """Two corners for each place, in the PDF's own coordinates."""
-    box, found, handle = (ctypes.c_double * 4)(), bytearray(), text.raw
-    left, bottom, right, top = (ctypes.pointer(ctypes.c_double.from_buffer(box, 8 * n)) for n in range(4))
-    for index in places:
-        raw.FPDFText_GetCharBox(handle, index, left, right, bottom, top)
-        found += box
-    return np.frombuffer(found).reshape(-1, 2, 2)
+    quads = corners(boxes)[np.arange(len(texts))[:, None], (letters.turns[starts, None] + np.arange(4)) % 4]
+    return Words(quads, texts).take(_printed_once(texts, boxes))
 
 
 def _printed_once(texts: list[str], boxes: Array) -> Iterator[int]:
@@ -69,26 +113,6 @@ def _printed_once(texts: list[str], boxes: Array) -> Iterator[int]:
         if min(map(math.dist, seen[word][-_OVERPRINT_WORDS:], repeat(corner)), default=math.inf) > _OVERPRINT_PT:
             seen[word].append(corner)
             yield index
-
-
-def _as_shown(page: Any, points: Array) -> Array:
-    """Pairs of corners as boxes, through the page's crop box and rotation."""
-    width, height = (round(side * _STEPS_PER_PT) for side in page.get_size())
-    x, y, shown = ctypes.c_int(), ctypes.c_int(), []
-    for probe in ((0, 0), (1000, 0), (0, 1000)):
-        raw.FPDF_PageToDevice(page.raw, 0, 0, width, height, 0, *probe, x, y)
-        shown.append((x.value / _STEPS_PER_PT, y.value / _STEPS_PER_PT))
-    origin, *axes = np.array(shown)
-    first, second = np.swapaxes(points, 0, 1) @ ((axes - origin) / 1000) + origin
-    return np.hstack([np.minimum(first, second), np.maximum(first, second)])
-
-
-def _word_starts(places: Array, boxes: Array) -> list[int]:
-    """Words end at white space, and where the next letter is set far off without any."""
-    sizes = np.maximum(*(boxes[:, 2:] - boxes[:, :2]).T)
-    reach = np.maximum(np.maximum(sizes[1:], sizes[:-1]), np.median(sizes))
-    gaps = np.maximum(*np.maximum(boxes[1:, :2] - boxes[:-1, 2:], boxes[:-1, :2] - boxes[1:, 2:]).T)
-    return [0, *(np.flatnonzero((np.diff(places) > 1) | (gaps > _WORD_GAP_LETTERS * reach)) + 1).tolist()]
 
 
 def _logical_order(word: str, boxes: Array) -> str:

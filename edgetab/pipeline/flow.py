@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
 
 from edgetab.core.heap import trim_now_and_then
@@ -14,10 +14,10 @@ from edgetab.pipeline.detect import detect
 from edgetab.pipeline.patches.false_positives import is_false_positive
 from edgetab.pipeline.patches.symbol_columns import join_symbol_columns
 from edgetab.pipeline.recognize import recognize
-from edgetab.pipeline.records import Region
+from edgetab.pipeline.records import Rectify, Region
 from edgetab.pipeline.rectify.search import rectify
 from edgetab.pipeline.review import review
-from edgetab.pipeline.text.sources import read_text
+from edgetab.pipeline.text.sources import area_of, read_text
 from edgetab.table import Table
 
 _log = logging.getLogger(__name__)
@@ -41,18 +41,27 @@ def read_document(pages: Iterable[Page], models: Models, options: Options, sourc
             regions = [Region(page.view, is_given=True)]
         else:
             regions = detect(page, models.detector, rectified)
-        tables: list[Table] = []
-        for region in regions:
-            prediction = rectified(region)
-            if prediction is None or is_false_positive(prediction, region):
-                continue
-            prediction = recognize(prediction, page, region, models.tablemaster)
-            texts = read_text(prediction, page, models.readers, options.words, options.text)
-            if texts is None:
-                _log.debug("the text layer is not valid: reading the page again as a scan")
-                tables = list(read_document([page.as_scan()], models, options, source))
-                break
-            prediction, texts = join_symbol_columns(prediction, texts)
-            table = assemble(prediction, texts, page, source)
-            tables.append(review(table, prediction.structure, texts))
-        yield from tables
+        tables = [_read(region, page, rectified, models, options, source) for region in regions]
+        yield from (table for table in tables if table is not None)
+
+
+def _read(
+    region: Region, page: Page, rectified: Rectify, models: Models, options: Options, source: str | None
+) -> Table | None:
+    prediction = rectified(region)
+    if prediction is None or is_false_positive(prediction, region):
+        return None
+    prediction = recognize(prediction, page, region, models.tablemaster)
+    texts = read_text(prediction, page, models.readers, options.words, options.text)
+    if texts is None:
+        _log.debug("the text layer does not hold %s: reading it again as a scan", region)
+        return _read(*_rendered_finely(region, page), rectified, models, options, source)
+    prediction, texts = join_symbol_columns(prediction, texts)
+    return review(assemble(prediction, texts, page, source), prediction.structure, texts)
+
+
+def _rendered_finely(region: Region, page: Page) -> tuple[Region, Page]:
+    assert page.render_finely
+    fine = page.render_finely()
+    box = (max(round(edge * fine.scale), 0) for edge in area_of(region.view))
+    return replace(region, view=fine.view.crop(*box), quarter_turns=None), fine

@@ -2,50 +2,92 @@
 
 import logging
 
-from edgetab.core.words import Words
+import numpy as np
+
+from edgetab.core.types import Box
+from edgetab.core.view import View, bounds, corners
+from edgetab.core.words import LayerWords, Words
 from edgetab.io.page import Page
 from edgetab.networks.readers.cascade import Readers
 from edgetab.networks.readers.ctc import Reading
 from edgetab.pipeline.records import CellTexts, Prediction
-from edgetab.pipeline.text.layer_check import cells_left_out, is_meaningless, is_valid
+from edgetab.pipeline.text.layer_check import Trust, cells_left_out, is_meaningless, over_print, spot_check
 from edgetab.pipeline.text.matching import match_words
 from edgetab.pipeline.text.ocr import read_cells
+from edgetab.pipeline.text.reconciling import mend_garbled, reconcile
 
+_MOST_LACKING_SHARE = 0.5  # of the cells with text; if the layer lacks more, the table is a picture
 _log = logging.getLogger(__name__)
 
 
 def read_text(
     prediction: Prediction, page: Page, readers: Readers, words: Words | None, is_wanted: bool
 ) -> CellTexts | None:
-    """The caller's `words` come first, then the page's text layer, then OCR. None if the layer is not valid."""
+    """The caller's `words` come first, then the page's text layer, then OCR.
+
+    None if it takes OCR, and the page must be rendered more finely for that.
+    """
     if words is not None:
         _log.debug("text comes from the caller's %d words", len(words.texts))
-        return _from_words(prediction, words, words.seen_in(prediction.view))
+        return _from_words(prediction, words)
     if not is_wanted:
         return CellTexts()
-    if page.read_words:
-        return _from_layer(prediction, page.read_words(), readers)
-    _log.debug("text comes from OCR")
-    return read_cells(prediction, readers.best)
+    if page.read_layer:
+        layer = page.read_layer(area_of(prediction.view))
+        return _from_layer(prediction, layer, readers, is_coarse=page.render_finely is not None)
+    return _from_ocr(prediction, readers)
 
 
-def _from_layer(prediction: Prediction, words: Words, readers: Readers) -> CellTexts | None:
-    """Cells whose text the layer lacks are read from the picture."""
-    placed = words.seen_in(prediction.view)
-    within = placed.within(prediction.crop.grey.shape)
-    words, placed = words.take(within), placed.take(within)
-    if not is_valid(placed, prediction.crop, readers.quick):
+def area_of(view: View) -> Box:
+    """The box around a view, in the caller's coordinates."""
+    height, width = view.pixels.shape
+    x0, y0, x1, y1 = bounds(view.to_caller(corners(np.array([[0, 0, width, height]]))))[0].tolist()
+    return x0, y0, x1, y1
+
+
+def _from_layer(prediction: Prediction, layer: LayerWords, readers: Readers, is_coarse: bool) -> CellTexts | None:
+    """Hidden words count only on a scan. Cells whose text the layer lacks are read from the picture."""
+    view, crop, structure = prediction.view, prediction.crop, prediction.structure
+    shown, hidden = (words.take(words.seen_in(view).within(crop.grey.shape)) for words in (layer.shown, layer.hidden))
+    trust = spot_check(shown.seen_in(view), crop, readers.quick)
+    if trust is Trust.NONE:
+        shown = shown.take([])
+    texts = _from_words(prediction, shown)
+    left_out = cells_left_out(shown.plus(layer.rules).seen_in(view), crop, structure)
+    lacking = left_out - texts.readings.keys()
+    is_picture = trust is Trust.NONE or len(lacking) > _MOST_LACKING_SHARE * (len(lacking) + len(texts.readings))
+    if is_picture and is_coarse:
         return None
+    if is_picture:
+        return _from_scan(prediction, shown, hidden, left_out, readers)
     _log.debug("text comes from the text layer")
-    texts = _from_words(prediction, words, placed)
-    garbled = {cell for cell, reading in texts.readings.items() if is_meaningless(reading.text)}
-    if lacking := garbled | (cells_left_out(placed, prediction.structure) - texts.readings.keys()):
+    if trust is Trust.PART:
+        texts.readings.update(mend_garbled(texts.readings, read_cells(prediction, readers.best).readings))
+    if lacking := lacking | {cell for cell, reading in texts.readings.items() if is_meaningless(reading.text)}:
         _log.debug("%d cell(s) that the layer lacks or garbles fall back to OCR", len(lacking))
         texts.readings.update(read_cells(prediction, readers.best, lacking).readings)
     return texts
 
 
-def _from_words(prediction: Prediction, words: Words, placed: Words) -> CellTexts:
-    """`words` are in the caller's coordinates, and `placed` are the same in the crop's pixels."""
-    texts, outside = match_words(placed, prediction.crop, prediction.structure)
+def _from_scan(prediction: Prediction, shown: Words, hidden: Words, left_out: set[int], readers: Readers) -> CellTexts:
+    """OCR, checked against a scanner's hidden words. A cell that holds only words typed onto the scan keeps those."""
+    texts = _from_ocr(prediction, readers)
+    typed = _from_words(prediction, shown).readings
+    hidden = hidden.take(over_print(hidden.seen_in(prediction.view), shown.seen_in(prediction.view), prediction.crop))
+    if hidden.texts:
+        texts.readings.update(reconcile(_from_words(prediction, hidden.plus(shown)).readings, texts.readings))
+    texts.readings.update(
+        {cell: reading for cell, reading in typed.items() if cell not in left_out and not is_meaningless(reading.text)}
+    )
+    return texts
+
+
+def _from_ocr(prediction: Prediction, readers: Readers) -> CellTexts:
+    _log.debug("text comes from OCR")
+    return read_cells(prediction, readers.best)
+
+
+def _from_words(prediction: Prediction, words: Words) -> CellTexts:
+    """`words` are in the caller's coordinates."""
+    texts, outside = match_words(words.seen_in(prediction.view), prediction.crop, prediction.structure)
     return CellTexts({cell: Reading(text, 1.0) for cell, text in texts.items()}, words.take(outside).with_boxes())

@@ -1,0 +1,1 @@
+"""The steps from what a PDF page holds to what it shows."""
