@@ -15,7 +15,7 @@ from pypdfium2 import raw
 
 from edgetab.core.files import reason
 from edgetab.core.types import Array, Pixels
-from edgetab.errors import EdgetabError
+from edgetab.errors import EdgetabError, PageError
 from edgetab.io.layer.annotations import load_flattened
 from edgetab.io.layer.calls import LOCK, address, outputs
 from edgetab.io.layer.contents import Contents, switch_off
@@ -58,13 +58,18 @@ class _Document(pdfium.PdfDocument):
         return self._units[size]
 
 
-def pdf_pages(file: IO[bytes], name: str, choice: PageChoice, password: str | None, text_layer: bool) -> Iterator[Page]:
+def pdf_pages(
+    file: IO[bytes], name: str, choice: PageChoice, password: str | None, text_layer: bool
+) -> Iterator[Page | PageError]:
     """A page's text layer can be read until the next page is asked for."""
     document = _open(file, name, password)
     try:
         for number in choose_pages(choice, len(document), name):
             with ExitStack() as stack:
-                yield _load(document, number, name, text_layer, stack)
+                try:
+                    yield _load(document, number, name, text_layer, stack)
+                except EdgetabError as error:
+                    yield PageError(number, error)
     finally:
         _close(document)
 
@@ -73,7 +78,7 @@ def _open(file: IO[bytes], name: str, password: str | None) -> _Document:
     try:
         with LOCK:
             document = _Document(file, password)
-            document.init_forms()  # or filled-in fields would not be drawn
+            document.init_forms()  # or fields would have no types, and some no appearance
             return document
     except pdfium.PdfiumError as error:
         if error.err_code == raw.FPDF_ERR_PASSWORD:
@@ -125,7 +130,7 @@ def _load(document: _Document, number: int, name: str, text_layer: bool, stack: 
 
 
 def _render(page: Any, scale: float, in_colour: bool = False) -> Pixels:
-    with LOCK, closing(page.render(scale, grayscale=not in_colour)) as bitmap:
+    with LOCK, closing(page.render(scale, grayscale=not in_colour, may_draw_forms=False)) as bitmap:
         return np.array(bitmap.to_numpy())
 
 

@@ -15,7 +15,7 @@ import numpy as np
 
 from edgetab.core.symbols import RIGHT_TO_LEFT
 from edgetab.core.types import Array, Box
-from edgetab.core.view import bounds, corners
+from edgetab.core.view import corners
 from edgetab.core.words import LayerWords, Words
 from edgetab.io.layer.annotations import CheckBox
 from edgetab.io.layer.calls import LOCK
@@ -36,8 +36,7 @@ class TextLayer:
 
     def __init__(self, page: Any, contents: Contents, visibility: Visibility, check_boxes: list[CheckBox]) -> None:
         self._page, self._contents, self._visibility = page, contents, visibility
-        rects = corners(np.reshape([box.rect for box in check_boxes], (-1, 4)))
-        self._tick_boxes = bounds(rects @ contents.to_shown[:2, :2] + contents.to_shown[2, :2])
+        self._tick_boxes = contents.as_shown(np.reshape([box.rect for box in check_boxes], (-1, 4)))
         self._ticks = ["☑" if box.is_checked else "☐" for box in check_boxes]
 
     @cached_property

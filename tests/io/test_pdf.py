@@ -58,7 +58,7 @@ def test_a_text_layer_with_the_wrong_letters_is_rejected(recognizer, caplog):
     )
     assert "Frsshu" in pypdfium2.PdfDocument(data)[0].get_textpage().get_text_bounded()
     assert [table.to_rows() for table in recognizer.extract(data)] == [ROWS]
-    assert "reading the page again as a scan" in caplog.text
+    assert "reading it again as a scan" in caplog.text
 
 
 def test_right_to_left_text_comes_in_reading_order(recognizer):

@@ -1,6 +1,7 @@
 """Brings what a page's annotations show into its text layer: filled-in fields, typed notes and ticks."""
 
 import ctypes
+from contextlib import closing
 from typing import Any, NamedTuple
 
 import pypdfium2 as pdfium
@@ -34,15 +35,20 @@ def load_flattened(document: Any, index: int) -> tuple[Any, list[CheckBox]]:
         raw.FPDFPage_CloseAnnot(annotation)
     if not has_text:
         return page, check_boxes
-    # Drawing makes the appearances that the file left to the viewer, and flattening overlooks inherited boxes.
-    page.render(1 / max(page.get_size())).close()
-    page.set_cropbox(*(box := page.get_bbox()))
+    page.render(1 / max(page.get_size())).close()  # which makes the appearances that the file left to the viewer
+    page.set_cropbox(*(box := page.get_bbox()))  # flattening overlooks inherited boxes
     page.set_mediabox(*box)
     status = raw.FPDFPage_Flatten(page.raw, raw.FLAT_NORMALDISPLAY)
-    page.close()
     if status == raw.FLATTEN_FAIL:
+        page.close()
         raise pdfium.PdfiumError("its form fields cannot be read")
-    return document[index], check_boxes
+    if status == raw.FLATTEN_SUCCESS:
+        # The flattened page has lost its inherited fonts, so only the form XObject that was added is taken from it.
+        with closing(document[index]) as flat:
+            added = raw.FPDFPage_GetObject(flat.raw, raw.FPDFPage_CountObjects(flat.raw) - 1)
+            if raw.FPDFPageObj_GetType(added) == raw.FPDF_PAGEOBJ_FORM and raw.FPDFPage_RemoveObject(flat.raw, added):
+                raw.FPDFPage_InsertObject(page.raw, added)
+    return page, check_boxes
 
 
 def _check_box(document: Any, annotation: Any) -> CheckBox:

@@ -30,7 +30,8 @@ def results(name: str, *arguments: Iterable[int]) -> Array:
 
 def outputs(name: str, dtype: type, shape: tuple[int, int], *arguments: Iterable[int]) -> Array:
     """What a function writes through its last arguments, with a row for each call. They may be one struct."""
-    function, found = _untyped(name), np.zeros(shape, dtype)
+    function = _untyped(name)
+    found: Array = np.zeros(shape, dtype)
     start, step, pointers = found.ctypes.data, shape[1] * found.itemsize, len(function.argtypes) - len(arguments)
     columns = (range(start + n * found.itemsize, start + found.nbytes, step) for n in range(pointers))
     deque(map(function, *arguments, *columns), maxlen=0)

@@ -21,10 +21,10 @@ class Contents:
     """
 
     def __init__(self, page: Any, unit: float) -> None:
-        self.to_shown = _to_shown(page, unit)
+        self._to_shown = _to_shown(page, unit)
         count = raw.FPDFPage_CountObjects(page.raw)
         top = results("FPDFPage_GetObject", repeat(address(page.raw)), range(count))
-        handles, kinds, spaces = map(np.concatenate, zip(*_walk(top, self.to_shown), strict=True))
+        handles, kinds, spaces = map(np.concatenate, zip(*_walk(top, self._to_shown), strict=True))
         is_text, is_picture = kinds == raw.FPDF_PAGEOBJ_TEXT, kinds == raw.FPDF_PAGEOBJ_IMAGE
         self.handles, self._spaces = handles[is_text], spaces[is_text]
         self.graphics = handles[is_picture | (kinds == raw.FPDF_PAGEOBJ_FORM)]
@@ -45,6 +45,11 @@ class Contents:
         count = len(self.handles)
         found = outputs("FPDFPageObj_GetRotatedBounds", np.float32, (count, 8), self.handles.tolist())
         return np.asarray(found.reshape(count, 4, 2) @ self._spaces[:, :2, :2] + self._spaces[:, 2:, :2])
+
+    def as_shown(self, rects: Array) -> Array:
+        """Boxes, from pairs of opposite corners in the PDF's own coordinates."""
+        first, second = (corner @ self._to_shown[:2, :2] + self._to_shown[2, :2] for corner in np.hsplit(rects, 2))
+        return np.hstack([np.minimum(first, second), np.maximum(first, second)])
 
     def indices_of(self, handles: Array) -> Array:
         order = self.handles.argsort()
@@ -71,7 +76,7 @@ def _walk(handles: Array, space: Array) -> Iterator[tuple[Array, Array, Array]]:
     kinds, spaces = results("FPDFPageObj_GetType", handles.tolist()), np.broadcast_to(space, (len(handles), 3, 3))
     forms, start = np.flatnonzero(kinds == raw.FPDF_PAGEOBJ_FORM), 0
     counts = results("FPDFFormObj_CountObjects", handles[forms].tolist())
-    for form, count, matrix in zip(forms, counts, _matrices(handles[forms]), strict=True):
+    for form, count, matrix in zip(forms.tolist(), counts, _matrices(handles[forms]), strict=True):
         yield handles[start : form + 1], kinds[start : form + 1], spaces[start : form + 1]
         yield from _walk(results("FPDFFormObj_GetObject", repeat(int(handles[form])), range(count)), matrix @ space)
         start = form + 1

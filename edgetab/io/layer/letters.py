@@ -28,6 +28,7 @@ class Letters:
 
     codes: Array
     boxes: Array  # tight around the glyph
+    loose_boxes: Array  # as wide as its advance
     objects: Array  # the index of its text object
     is_joined: Array  # to the letter before it, in one word
     ems: Array
@@ -75,8 +76,8 @@ def read_letters(page: Any, contents: Contents) -> Letters:
         places, objects = places[owners > 0], contents.indices_of(owners[owners > 0])
         codes = _in_unicode(codes[places], places, text)
         sides = outputs("FPDFText_GetCharBox", np.float64, (len(places), 4), handle, places.tolist())
-    first, second = (sides[:, corner] @ contents.to_shown[:2, :2] for corner in ([0, 2], [1, 3]))
-    boxes = np.hstack([np.minimum(first, second), np.maximum(first, second)]) + np.tile(contents.to_shown[2, :2], 2)
+        loose = outputs("FPDFText_GetLooseCharBox", np.float32, (len(places), 4), handle, places.tolist())
+    boxes, loose = contents.as_shown(sides[:, [0, 2, 1, 3]]), contents.as_shown(loose)
     turns = (contents.degrees / 90).round().astype(int) % 4
     # A Type 3 font's size says nothing of its glyphs'.
     ems = contents.ems.copy()
@@ -87,7 +88,7 @@ def read_letters(page: Any, contents: Contents) -> Letters:
     sides = (turns[objects[flat]] + 1) % 4
     boxes[flat, sides] += np.where(sides < 2, -_CAPITAL_EMS, _CAPITAL_EMS) * ems[objects[flat]]
     is_joined = (np.diff(places, prepend=-2) == 1) & _is_close(boxes)
-    return Letters(codes, boxes, objects, is_joined, ems[objects], turns[objects], contents.origins[objects])
+    return Letters(codes, boxes, loose, objects, is_joined, ems[objects], turns[objects], contents.origins[objects])
 
 
 def upright(boxes: Array, turns: Array) -> Array:

@@ -11,7 +11,9 @@ from edgetab.io.layer.letters import Letters, group_boxes, touching_pairs
 _LEADER_GAP_EMS = 1.5  # dots further apart are the entries of different cells
 _DASHES = "-=_~*─━═╌┄"
 _STROKE = re.compile(rf"[{_DASHES}+|:\u2500-\u257f]+")
-_SURELY_A_RULE = re.compile(r"[-=─━═]{8,}|[-=─━═+|:]*(?:[-=─━═]{2}:?[+|\u2502-\u254f\u2551-\u256c])[-=─━═+|:]*(?![\d.])")
+_SURELY_A_RULE = re.compile(
+    r"[-=─━═]{8,}|[-=─━═+|:]*(?:[-=─━═]{2}:?[+|\u2502-\u254f\u2551-\u256c])[-=─━═+|:]*(?![\d.])"
+)
 _LEAST_DASHES = 4  # fewer stand for a missing value
 _BARS = [ord(bar) for bar in "|¦"]
 _CORNERS = [code for code in range(0x2500, 0x2580) if chr(code) not in _DASHES]

@@ -85,7 +85,10 @@ class Visibility:
         boxes += np.hstack([-slack, slack])
         is_slanted = self._contents.is_slanted[letters.objects]
         is_shown = _has_ink(traces, _part(boxes, along * ~is_slanted[:, None], *_MIDDLE))
-        # A substitute font's boxes may be too wide, so a letter counts as cut only beside one that is gone.
+        # A substitute font's glyphs may miss their boxes, so a letter counts as cut only beside one that is gone.
+        loose = letters.loose_boxes * self._to_pixels - (x0, y0, x0, y0)
+        advances = np.where(np.tile(along, 2), _part(loose, along, *_MIDDLE), boxes)
+        is_shown |= _has_ink(traces, advances)
         is_beside_gap = (letters.is_joined & ~np.roll(is_shown, 1)) | np.roll(letters.is_joined & ~is_shown, -1)
         is_shown &= ~is_beside_gap | _has_both_ends(traces, boxes, along)
         starts, word = letters.word_starts, (~letters.is_joined).cumsum() - 1

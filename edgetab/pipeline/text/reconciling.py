@@ -51,7 +51,8 @@ def mend_garbled(layer: dict[int, Reading], ours: dict[int, Reading]) -> dict[in
         for cell, own in ours.items()
         if cell in layer
         and own.confidence > _UNSURE_CONFIDENCE
-        and SequenceMatcher(None, _plain(layer[cell].text).lower(), _plain(own.text).lower()).ratio() < _GARBLED_SIMILARITY
+        and SequenceMatcher(None, _plain(layer[cell].text).lower(), _plain(own.text).lower()).ratio()
+        < _GARBLED_SIMILARITY
         and _can_read(layer[cell].text)
     }
     _log.debug("%d cell(s) of the text layer are not what is shown, and fall back to OCR", len(mended))
@@ -65,7 +66,7 @@ def _plain(text: str) -> str:
 
 def _can_read(text: str) -> bool:
     """Whether the readers know all of its letters and digits."""
-    return text.isascii() or _alphabet().issuperset(filter(str.isalnum, unicodedata.normalize("NFKC", text)))
+    return text.isascii() or all(char in _alphabet() for char in _plain(text) if char.isalnum())
 
 
 @cache
