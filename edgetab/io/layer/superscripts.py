@@ -35,7 +35,8 @@ def with_superscripts(letters: Letters) -> Letters:
         text = _EXPONENT.sub(lambda match: match[0].translate(_RAISED), letters.text[start:end])
         codes[start:end] = list(map(ord, text))
         # PDFium takes a change of baseline for a new line, and the superscript may have been drawn last.
-        if abs(boxes[run, 0] - boxes[base, 2]) < _TOUCHING_EMS * ems[base]:
+        is_movable = text != letters.text[start:end] or base == run - 1
+        if is_movable and abs(boxes[run, 0] - boxes[base, 2]) < _TOUCHING_EMS * ems[base]:
             is_joined[start], places[run] = True, np.nextafter(places[base], np.inf)
         if run + 1 < len(starts):
             gaps = np.abs(boxes[run + 1, 0::3] - (boxes[run, 2], boxes[base, 3])) / ems[base]
