@@ -20,6 +20,7 @@ from edgetab.core.words import LayerWords, Words
 from edgetab.io.layer.annotations import CheckBox
 from edgetab.io.layer.calls import LOCK
 from edgetab.io.layer.contents import Contents, switched_off
+from edgetab.io.layer.gaps import with_gaps_filled
 from edgetab.io.layer.letters import Letters, group_boxes, read_letters, touching_pairs
 from edgetab.io.layer.superscripts import with_superscripts
 from edgetab.io.layer.typed_rules import find_leaders, find_rules
@@ -54,7 +55,7 @@ class TextLayer:
             shown = shown.take(~is_tick)
         (shown, rules), (hidden, _) = _without_lines(shown), _without_lines(hidden)
         ticks = Words(corners(self._tick_boxes), self._ticks)
-        return LayerWords(_words(with_superscripts(shown)).plus(ticks), _words(hidden), _words(rules))
+        return LayerWords(_words(with_superscripts(with_gaps_filled(shown))).plus(ticks), _words(hidden), _words(rules))
 
     @cached_property
     def _letters(self) -> Letters:

@@ -8,9 +8,12 @@ import threading
 import time
 from pathlib import Path
 
+import numpy as np
 import pypdfium2
 import pytest
 from reportlab.lib.utils import ImageReader
+from reportlab.pdfbase import pdfmetrics
+from reportlab.pdfbase.ttfonts import TTFont
 from reportlab.pdfgen.canvas import Canvas
 
 from edgetab import EdgetabError
@@ -20,6 +23,7 @@ from edgetab.io.pdf import pdf_pages
 from edgetab.networks.readers.ctc import Reading
 from edgetab.pipeline.text.reconciling import reconcile
 from tests.helpers import ROWS, pdf
+from training.fonts import first_with, font
 
 PROSE = "These figures were drawn up at the close of the period, and checked since."
 
@@ -94,6 +98,7 @@ DRAWINGS = {
     "an exponent": (lambda c: (write(c, "10"), write(c, "-12", 111.2, 304, size=7)), "10⁻¹²"),
     "a subscript": (lambda c: (write(c, "CO"), write(c, "2", 115, 298, size=7)), "CO2"),
     "a leader up to a point": (lambda c: (write(c, "Tax......"), write(c, ".75", 133.4)), "Tax .75"),
+    "a point drawn last": (lambda c: (write(c, "54 5"), write(c, ".", 111.1)), "54.5"),
     "missing values": (lambda c: [write(c, "..", 100 + 40 * n) for n in range(4)], ".. .. .. .."),
     "dashes for nothing": (lambda c: (write(c, "Tax ---- a|b"), write(c, "=====", y=285)), "Tax ---- a|b"),
     "a hidden field": (lambda c: c.acroForm.textfield(value="12", x=100, y=300, annotationFlags="hidden"), ""),
@@ -137,6 +142,26 @@ def test_a_stamp_leaves_a_scan_a_scan(recognizer):
     canvas.save()
     assert [page.read_words for page in pdf_pages(io.BytesIO(buffer.getvalue()), "a.pdf", 1, None, True)] == [None]
     assert [table.to_rows() for table in recognizer.extract(buffer.getvalue())] == [ROWS]
+
+
+@pytest.mark.parametrize("is_under_the_picture", [False, True])
+def test_a_scan_keeps_an_unknown_script_unless_it_is_blacked_out(recognizer, is_under_the_picture):
+    if not first_with("ա", ["DejaVu Sans"]):
+        pytest.skip("needs a font with Armenian")
+    pdfmetrics.registerFont(TTFont("Armenian", font("DejaVu Sans", 10).path))
+    rows = [
+        [name, *row[1:]] for name, row in zip(["անուն", "շաքար", "կաթ", "հաց", "կարագ", "խնձոր"], ROWS, strict=True)
+    ]
+    picture = ImageReader(pypdfium2.PdfDocument(pdf([[rows, 20]], font="Armenian"))[0].render(2.5).to_pil())
+    canvas = Canvas(buffer := io.BytesIO(), (595, 842))
+    canvas.setFont("Armenian", 10)
+    for (row, col), text in np.ndenumerate(np.array(rows, object)):
+        canvas.drawString(76 + 112.5 * col, 766 - 20 * row, text, mode=0 if is_under_the_picture else 3)
+    canvas.drawImage(picture, 0, 0, 595, 842)
+    canvas.rect(74, 722, 60, 14, fill=1)
+    canvas.save()
+    rows[2][0] = ""
+    assert [table.to_rows() for table in recognizer.extract(buffer.getvalue())] == [rows]
 
 
 def test_hidden_ocr_is_kept_where_we_cannot_do_better():

@@ -14,6 +14,7 @@ from edgetab.core.types import Array
 from edgetab.io.layer.calls import address, outputs, results
 from edgetab.io.layer.contents import Contents
 
+TOUCHING_EMS = 0.22  # a narrower gap is no space
 _WORD_GAP_LETTERS = 0.8  # in sizes of a letter
 _FLAT_EMS, _CAPITAL_EMS = 0.005, 0.7  # heights
 _SPACES = [code for code in range(0x3001) if chr(code).isspace()]
@@ -48,6 +49,11 @@ class Letters:
         return upright(self.boxes, self.turns)
 
     @property
+    def baselines(self) -> Array:
+        """On the same turned page."""
+        return upright(np.tile(self.origins, 2), self.turns)[:, 1]
+
+    @property
     def word_starts(self) -> Array:
         return np.flatnonzero(~self.is_joined)
 
@@ -61,6 +67,11 @@ class Letters:
         indices = np.arange(len(self))[chosen]
         taken = type(self)(*(getattr(self, field.name)[indices] for field in fields(self)))
         return replace(taken, is_joined=taken.is_joined & (np.diff(indices, prepend=-2) == 1))
+
+    def reordered(self, places: Array, is_joined: Array) -> Self:
+        """Sorted by `places`. Each letter's `is_joined` is to whichever then comes before it."""
+        order = places.argsort(kind="stable")
+        return replace(self.take(order), is_joined=is_joined[order] & (np.arange(len(order)) > 0))
 
     @classmethod
     def concatenate(cls, parts: list[Self]) -> Self:
