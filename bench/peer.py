@@ -50,7 +50,7 @@ def table_from_html(markup: str | None) -> Table:
     spans = spans_in_html(markup or "").tolist()
     texts = (
         html.unescape(re.sub(r"</?(b|i|sup|sub)>", "", text))
-        for text in re.findall(r"<td[^>]*>(.*?)(?:</td>|(?=<td))", markup or "", re.S)
+        for text in re.findall(r"<t[dh]\b[^>]*>(.*?)(?:</t[dh]>|(?=<t[dh]\b))", markup or "", re.S)
     )
     return Table(cells=[Cell(r, c, r1 - r, c1 - c, (0, 0, 0, 0), next(texts, "")) for r, c, r1, c1 in spans])
 

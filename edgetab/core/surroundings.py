@@ -6,10 +6,12 @@ from edgetab.core.types import Box
 
 
 class Line(NamedTuple):
-    """An unbroken run of print."""
+    """An unbroken run of print. Its text is not kept, since a PDF may hide that under a redaction box."""
 
     bbox: Box  # in shares of the page's width and height
-    text: str  # empty on a scan
+    words: frozenset[int] | None = None  # their hashes, which hold only within one process; None on a scan
+    caption_label: str | None = None  # the "3" of "Table 3"
+    says_continued: bool = False
 
 
 class Surroundings(NamedTuple):

@@ -48,7 +48,9 @@ def choose_pages(choice: PageChoice, count: int, name: str) -> list[int]:
     )
     numbers: set[int] = set()
     for first, last in ranges:
-        if not hasattr(first, "__index__") or not 1 <= first <= last <= count:
+        if not hasattr(first, "__index__"):
+            raise EdgetabError(f'A list of pages holds whole numbers, not {first!r}. A string is like "1,3-5".')
+        if not 1 <= first <= last <= count:
             asked = first if first == last or first > count else f"{first}-{last}"
             raise EdgetabError(f"{name} has no page {asked}. Its pages run from 1 to {count}.")
         numbers.update(range(first, last + 1))

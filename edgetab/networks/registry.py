@@ -1,13 +1,13 @@
 """The models behind one Recognizer, each loaded when it is first needed."""
 
 import logging
-import threading
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import cast
 
 from edgetab.core.files import StrPath
 from edgetab.core.line_crops import LineCrop
+from edgetab.core.locks import fork_safe_lock
 from edgetab.errors import EdgetabError
 from edgetab.networks.detector import Detector
 from edgetab.networks.fasttab.model import FastTab
@@ -42,7 +42,7 @@ class Models:
         self._files = {model.family: model for model in chosen}
         self._chosen_families = frozenset(self._files)
         self._loaded: dict[str, object] | None = {}
-        self._lock = threading.Lock()
+        self._lock = fork_safe_lock()
 
     @property
     def fasttab(self) -> FastTab:
@@ -73,7 +73,7 @@ class Models:
                 model = self._files.get(family) or ModelFile.open(family)
                 try:
                     self._loaded[family] = _CLASSES[family](model, self.backend)
-                except (LookupError, TypeError, ValueError) as error:
+                except (LookupError, OverflowError, TypeError, ValueError) as error:
                     raise EdgetabError(f"This {family} model's manifest is damaged ({error!r}). Rebuild it.") from error
                 self._files.pop(family, None)  # the runtime has its own copy of the weights
                 _log.debug("loaded %s (%s) on %s", family, model.precision, self.backend.description)

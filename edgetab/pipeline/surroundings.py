@@ -7,9 +7,10 @@ from edgetab.core.imaging import kernel, scaled
 from edgetab.core.paper import on_light_paper
 from edgetab.core.results import TableData
 from edgetab.core.surroundings import Line, Surroundings
-from edgetab.core.types import Array, Pixels
+from edgetab.core.types import Array, Box, Pixels
 from edgetab.core.view import bounds
 from edgetab.io.page import Page
+from edgetab.pipeline.join.breaks import describe_line
 from edgetab.pipeline.join.columns import column_edges, is_upright
 
 _LEAST_PAGE_PX, _MOST_TABLE_SHARE = 600, 0.85  # a smaller or fuller picture is a crop
@@ -27,14 +28,19 @@ def measure(table: TableData, page: Page) -> Surroundings | None:
     is_crop = min(page.pixels.shape[:2]) < _LEAST_PAGE_PX or (x1 - x0) * (y1 - y0) > _MOST_TABLE_SHARE
     if (is_crop and not page.read_words) or not is_upright(table):
         return None
+
+    def as_boxes(lines: Array) -> list[Box]:
+        return list(map(tuple, (lines / size).round(4).tolist()))
+
     if page.read_words:
         words = page.read_words()
         boxes = bounds(words.quads)
         lines, texts = _lines_of_words(boxes, words.texts)
+        found = list(map(describe_line, as_boxes(lines), texts))
     else:
         boxes, lines = (found * size for found in _glyphs_and_lines(page.view.pixels))
-        texts = [""] * len(lines)
-    found = sorted(map(Line, map(tuple, (lines / size).round(4).tolist()), texts), key=lambda line: line.bbox[1])
+        found = list(map(Line, as_boxes(lines)))
+    found.sort(key=lambda line: line.bbox[1])
     above = tuple(line for line in found if line.bbox[1] + line.bbox[3] < 2 * y0)
     below = tuple(line for line in found if line.bbox[1] + line.bbox[3] > 2 * y1)
     return Surroundings(y0, y1, above, below, _text_centres(table, boxes))

@@ -2,12 +2,12 @@
 
 import ctypes
 import os
-import threading
 import weakref
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
 from edgetab.core.files import reason
+from edgetab.core.locks import fork_safe_lock
 from edgetab.errors import EdgetabError
 from edgetab.runtime.modelfile import ModelFile
 from edgetab.runtime.protocol import Backend, Graph, Session, Tensor
@@ -42,7 +42,7 @@ class SessionPool:
     def __init__(self, model: ModelFile, backend: Backend, graph_names: tuple[str, ...]) -> None:
         self.backend = backend
         self._idle: list[Sessions] = []
-        self._lock = threading.Lock()
+        self._lock = fork_safe_lock()
         _POOLS.add(self)
         try:
             self._graphs = {name: backend.load(model, name) for name in graph_names}
@@ -66,7 +66,6 @@ class SessionPool:
 def _after_fork() -> None:
     """A forked child never frees what it inherits: the runtimes would wait for threads that only the parent has."""
     for pool in _POOLS:
-        pool._lock = threading.Lock()
         ctypes.pythonapi.Py_IncRef(ctypes.py_object(pool))  # a mere reference would be dropped at exit
 
 

@@ -1,6 +1,7 @@
 import copy
 import io
 import json
+import pickle
 import sys
 from itertools import chain
 
@@ -10,7 +11,7 @@ from reportlab.pdfgen.canvas import Canvas
 
 import edgetab
 from edgetab import Cell, EdgetabError, Table, TableWarning
-from tests.helpers import PROSE, ROOT, assert_tiles, table_of
+from tests.helpers import PROSE, ROOT, ROWS, assert_tiles, pdf, table_of
 
 CASES = sorted((ROOT / "tests" / "fixtures" / "joining").glob("*.pdf"))
 HEAD = ["Date", "Details", "Paid out", "Paid in", "Balance"]
@@ -184,6 +185,13 @@ def test_a_bad_page_costs_only_that_page():
     assert next(joined).n_rows == 5
     with pytest.raises(EdgetabError, match="Page 3"):
         next(joined)
+
+
+def test_a_table_carries_no_text_from_the_rest_of_its_page(recognizer):
+    """That text may lie under a redaction box."""
+    (table,) = recognizer.extract(pdf([[9, ROWS, 9]]))
+    assert table.surroundings.above
+    assert [word for word in PROSE.split() if len(word) > 6 and word.encode() in pickle.dumps(table.surroundings)] == []
 
 
 def test_the_work_is_linear():

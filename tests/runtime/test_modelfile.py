@@ -45,6 +45,7 @@ def test_saving_keeps_everything_under_any_name(tmp_path):
         (lambda manifest: manifest | {"format": 2}, "Upgrade edgetab"),
         (lambda manifest: manifest | {"runtime": "coreml"}, "Upgrade edgetab"),
         (lambda manifest: manifest | {"settings": {}}, "manifest is damaged"),
+        (lambda manifest: manifest | {"settings": {"font_px": 10**400}}, "manifest is damaged"),
         (lambda manifest: manifest | {"settings": {"font_px": 0}}, "manifest is damaged"),
         (
             lambda manifest: manifest | {"settings": {"font_px": 8, "thresholds": {"least_run_logits": 1e9}}},
@@ -68,6 +69,16 @@ def test_saving_keeps_everything_under_any_name(tmp_path):
 def test_a_wrong_manifest_is_explained(tmp_path, change, cause):
     with pytest.raises(EdgetabError, match=cause):
         Recognizer(with_manifest(tmp_path / "model.edgetab", change))
+
+
+@pytest.mark.parametrize(
+    ("name", "setting", "kept"), [("tablemaster", "tokens", 9), ("tablemaster", "tokens", 42), ("ppocr", "alphabet", 9)]
+)
+def test_a_manifest_with_too_few_classes_is_explained(tmp_path, name, setting, kept):
+    model, path = ModelFile.open(name), tmp_path / "model.edgetab"
+    replace(model, settings=model.settings | {setting: model.settings[setting][:kept]}).save(path)
+    with pytest.raises(EdgetabError, match="manifest is damaged"):
+        Recognizer(**{"ocr_model" if name == "ppocr" else "model": path}).run(SAMPLE)
 
 
 @pytest.mark.parametrize("backend", ["onnxruntime", "openvino"])

@@ -61,7 +61,9 @@ class PPOCR:
         pixels[..., : ink.shape[1]] -= ink * np.float32(2 / 255)
         outputs = sessions.run("read", x=pixels)
         if "classes" in outputs:  # the bundled graph ranks the classes itself
-            return np.array(outputs["classes"])[0], np.array(outputs["chances"])[0]
+            if (classes := np.array(outputs["classes"])[0]).max() >= len(self._alphabet):
+                raise EdgetabError("This recogniser's manifest is damaged: its alphabet is too short. Rebuild it.")
+            return classes, np.array(outputs["chances"])[0]
         scores = np.asarray(next(iter(outputs.values())))[0]
         if scores.ndim != 2 or not 0 <= len(self._alphabet) - scores.shape[1] <= 1:  # some models have no space
             raise EdgetabError(

@@ -54,6 +54,8 @@ class Decoding:
         feed[0, :, 3] = np.arange(len(self.ids), len(self.ids) + size)
         outputs = self._sessions.run("step", tokens=feed, **{name: self._memory[name] for name in STEP_MEMORY})
         probabilities = np.asarray(outputs["chances"])[0]
+        if probabilities.shape[1] != len(self._vocabulary.tokens):
+            raise EdgetabError("This model's manifest is damaged: it lists the wrong number of tokens. Rebuild it.")
         for kept, best in enumerate(probabilities[: len(tokens)].argmax(1).tolist(), 1):
             token = best if self._allows(self._cursor, best) else self._best_allowed(probabilities[kept - 1])
             self.ids.append(token)

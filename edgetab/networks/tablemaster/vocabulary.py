@@ -66,6 +66,8 @@ class Vocabulary:
     def __init__(self, tokens: Sequence[str] = PUBLISHED_TOKENS) -> None:
         self.tokens = tuple(tokens)
         self.ids = {token: index for index, token in enumerate(self.tokens)}
+        if missing := [token for token in REQUIRED_TOKENS if token not in self.ids]:
+            raise ValueError(f"its tokens lack {', '.join(missing)}")
         self.roles, self.spans = zip(*map(_meaning, self.tokens), strict=True)
 
 

@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from edgetab.core.results import TableData
 from edgetab.core.surroundings import Line, Surroundings
+from edgetab.core.types import Box
 from edgetab.pipeline.join.columns import is_upright
 
 CONTINUED = re.compile(
@@ -34,12 +35,22 @@ _SAME_PLACE = 0.012
 _NEW_WORDS_SHARE = 0.5  # of a title's words
 
 
+def describe_line(bbox: Box, text: str) -> Line:
+    """All that joining needs of a line's text."""
+    caption = _CAPTION.match(text)
+    # A long line that has the word is a sentence, unless it is a title that ends in "(continued)".
+    is_sentence = bbox[2] - bbox[0] > _PROSE_WIDTH and not (caption or "(" in text)
+    is_continued = bool(_CARRIED.search(text) or (CONTINUED.search(text) and not is_sentence))
+    words = frozenset(map(hash, re.findall(r"\w+", _PAGE_NUMBER.sub("", text).casefold())))
+    return Line(bbox, words, caption[1] if caption else None, is_continued)
+
+
 def says_continued(before: TableData, after: TableData) -> bool:
     """Whether a line next to the break says that the table goes on."""
     if not before.surroundings or not after.surroundings:
         return False
     lines = [*_title_lines(after.surroundings), *_next_below(before.surroundings)]
-    return any(_CARRIED.search(line.text) or (CONTINUED.search(line.text) and not _is_sentence(line)) for line in lines)
+    return any(line.says_continued for line in lines)
 
 
 def had_room(table: TableData) -> bool:
@@ -57,7 +68,7 @@ def what_parts(first: TableData, before: TableData, after: TableData, has_header
     old, new = before.surroundings, after.surroundings
     if not old or not new or label or is_continued:
         return None
-    if any(_CAPTION.match(line.text) for line in _next_below(old)):
+    if any(line.caption_label for line in _next_below(old)):
         return "the last one has its caption below it"
     if _has_prose(new.above, old) or (had_room(before) and _has_prose(old.below, new)):
         return "prose comes between them"
@@ -65,11 +76,10 @@ def what_parts(first: TableData, before: TableData, after: TableData, has_header
 
 
 def _caption_label(table: TableData) -> str | None:
-    if table.surroundings and any(line.text for line in table.surroundings.above):
-        texts = [line.text for line in _title_lines(table.surroundings)]
-    else:
-        texts = [" ".join(word.text for word in table.outside_words if word.bbox[1] < table.bbox[1])]
-    return next((found[1] for text in reversed(texts) if (found := _CAPTION.match(text))), None)
+    if table.surroundings and any(line.words is not None for line in table.surroundings.above):
+        return next(filter(None, (line.caption_label for line in reversed(_title_lines(table.surroundings)))), None)
+    found = _CAPTION.match(" ".join(word.text for word in table.outside_words if word.bbox[1] < table.bbox[1]))
+    return found[1] if found else None
 
 
 def _title_lines(page: Surroundings) -> list[Line]:
@@ -78,15 +88,6 @@ def _title_lines(page: Surroundings) -> list[Line]:
 
 def _next_below(page: Surroundings) -> list[Line]:
     return [line for line in page.below if line.bbox[1] < page.bottom + _TITLE_REACH]
-
-
-def _words(line: Line) -> set[str]:
-    return set(re.findall(r"\w+", _PAGE_NUMBER.sub("", line.text).casefold()))
-
-
-def _is_sentence(line: Line) -> bool:
-    """Rather than a long title that ends in "(continued)"."""
-    return line.bbox[2] - line.bbox[0] > _PROSE_WIDTH and not (_CAPTION.match(line.text) or "(" in line.text)
 
 
 def _has_prose(lines: Sequence[Line], other_page: Surroundings) -> bool:
@@ -101,8 +102,8 @@ def _is_shared(line: Line, other_page: Surroundings) -> bool:
     if _LETTERHEAD < line.bbox[1] < 1 - _LETTERHEAD:
         return False
     others = other_page.above + other_page.below
-    if line.text:
-        return _words(line) in map(_words, others)
+    if line.words is not None:
+        return line.words in (other.words for other in others)
     return any(_is_same_shape(line, other) for other in others)
 
 
@@ -113,16 +114,15 @@ def _is_same_shape(line: Line, other: Line) -> bool:
 
 
 def _has_new_title(old: Surroundings, new: Surroundings) -> bool:
-    known = {word for line in old.above + old.below for word in _words(line)}
+    known = {word for line in old.above + old.below for word in line.words or ()}
     for line in _title_lines(new):
         # High in the margin, a line is a title only if the last table stopped short.
         if line.bbox[3] < _MARGIN and old.bottom >= _FULL_PAGE:
             continue
-        if not line.text:
+        if (words := line.words) is None:
             if old.bottom < _FULL_PAGE and line.bbox[3] > _MARGIN and not _is_shared(line, old):
                 return True
             continue
-        words = _words(line)
         is_in_old_titles_place = any(
             max(abs(a - b) for a, b in zip(line.bbox[:2], other.bbox[:2], strict=True)) < _SAME_PLACE
             for other in _title_lines(old)
