@@ -40,7 +40,7 @@ def test_examples_run(page, language, tmp_path):
 
 
 def test_the_json_example_loads():
-    (example,) = blocks(ROOT / "docs" / "api.md", "json")
+    (example,) = blocks(ROOT / "docs" / "formats.md", "json")
     assert Table.from_json(example).to_rows() == [["Total"]]
 
 

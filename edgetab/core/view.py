@@ -5,7 +5,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from edgetab.core.types import Array, Pixels
+from edgetab.core.types import Array, Box, Pixels
 
 
 class Warp(Protocol):
@@ -45,6 +45,13 @@ class View:
     @property
     def keeps_boxes(self) -> bool:
         return all(isinstance(warp, Shift) for warp in self.warps)
+
+    @property
+    def area(self) -> Box:
+        """The box around it, in the caller's coordinates."""
+        height, width = self.pixels.shape[:2]
+        x0, y0, x1, y1 = bounds(self.to_caller(corners(np.array([[0, 0, width, height]]))))[0].tolist()
+        return x0, y0, x1, y1
 
     def then(self, pixels: Pixels, *warps: Warp) -> "View":
         return View(pixels, (*warps, *self.warps), self.extent)

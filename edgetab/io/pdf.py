@@ -48,6 +48,13 @@ class _Document(pdfium.PdfDocument):
         """An XFA form is read through its AcroForm fields. pypdfium2 would print advice on building PDFium."""
         return int(min(super().get_formtype(), raw.FORMTYPE_ACRO_FORM))
 
+    def is_placeholder(self) -> bool:
+        """Whether it is a dynamic XFA form, whose one page only asks for another viewer."""
+        if super().get_formtype() != raw.FORMTYPE_XFA_FULL or len(self) != 1:
+            return False
+        with closing(self[0]) as page:
+            return not raw.FPDFPage_GetAnnotCount(page)
+
     def user_unit(self, index: int) -> float:
         """The points in one of a page's units. PDFium has no call for it, but keeps it in a copy of the page."""
         if (size := self.get_page_size(index)) not in self._units:
@@ -64,6 +71,9 @@ def pdf_pages(
     """A page's text layer can be read until the next page is asked for."""
     document = _open(file, name, password)
     try:
+        with LOCK:
+            if document.is_placeholder():
+                raise EdgetabError(f"{name} is a dynamic XFA form. Print it to a PDF from Adobe Reader, and read that.")
         for number in choose_pages(choice, len(document), name):
             with ExitStack() as stack:
                 try:

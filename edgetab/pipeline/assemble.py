@@ -9,7 +9,6 @@ from edgetab.core.view import View, bounds, corners
 from edgetab.core.warps import is_dewarped
 from edgetab.io.page import Page
 from edgetab.pipeline.records import CellTexts, Prediction
-from edgetab.pipeline.surroundings import measure
 from edgetab.table import Table
 
 _CURVE_POINTS = 6  # along the top and the bottom of a cell whose row bends
@@ -28,7 +27,7 @@ def assemble(prediction: Prediction, texts: CellTexts, page: Page, source: str |
         for cell, polygon in zip(cells, polygons.round(2).tolist(), strict=True):
             cell.outline = tuple(map(tuple, polygon))
     (x0, y0), (x1, y1) = boxes[:, :2].min(0).tolist(), boxes[:, 2:].max(0).tolist()
-    table = Table(
+    return Table(
         *structure.shape,
         header_rows=structure.header_rows,
         bbox=(x0, y0, x1, y1),
@@ -38,8 +37,6 @@ def assemble(prediction: Prediction, texts: CellTexts, page: Page, source: str |
         outside_words=texts.outside,
         backdrop=page.backdrop,
     )
-    table.surroundings = measure(table, page)
-    return table
 
 
 def _outlines(structure: TableStructure, view: View) -> Array:

@@ -3,12 +3,10 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-import numpy as np
-
 from edgetab.core.crop import Crop
 from edgetab.core.results import Word
 from edgetab.core.structure import TableStructure
-from edgetab.core.view import View, bounds, corners
+from edgetab.core.view import View
 from edgetab.networks.readers.ctc import Reading
 from edgetab.networks.thresholds import FastTabThresholds
 
@@ -23,9 +21,7 @@ class Region:
     quarter_turns: int | None = None  # that would set it upright, if a text layer tells
 
     def __str__(self) -> str:
-        height, width = self.view.pixels.shape
-        (box,) = bounds(self.view.to_caller(corners(np.array([[0, 0, width, height]]))))
-        return "the region ({:.0f}, {:.0f}, {:.0f}, {:.0f})".format(*box)
+        return "the region ({:.0f}, {:.0f}, {:.0f}, {:.0f})".format(*self.view.area)
 
 
 @dataclass(frozen=True)

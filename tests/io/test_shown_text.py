@@ -69,6 +69,13 @@ def across(canvas, degrees, size, colour):
     write(canvas, "COPY", 0, 0, colour, size)
 
 
+def tagged(canvas, entries):
+    write(canvas, "12.50")
+    canvas.addLiteral(f"/Artifact <</Type/Pagination{entries}>> BDC")
+    write(canvas, "COPY", 200, size=14)
+    canvas.addLiteral("EMC")
+
+
 def in_a_form(canvas):
     canvas.beginForm("part")
     write(canvas, "12.50"), patch(canvas, "white"), write(canvas, "13.75")
@@ -93,6 +100,8 @@ DRAWINGS = {
     "a dark watermark": (lambda c: across(c, 30, 60, "red"), "12.50 and 13.75"),
     "a small watermark": (lambda c: across(c, 45, 10, "silver"), "12.50 and 13.75"),
     "a level watermark": (lambda c: across(c, 0, 24, "silver"), "12.50 and 13.75"),
+    "a tagged watermark": (lambda c: tagged(c, "/Subtype/Watermark"), "12.50"),
+    "a tagged header": (lambda c: tagged(c, "/Subtype/Header/Attached[/Top]"), "12.50 COPY"),
     "a slanted heading": (lambda c: (c.rotate(45), write(c, "Weight", 300, 0)), "Weight"),
     "a pale entry": (lambda c: write(c, "12.50", colour="silver", size=14), "12.50"),
     "an exponent": (lambda c: (write(c, "10"), write(c, "-12", 111.2, 304, size=7)), "10⁻¹²"),
@@ -120,7 +129,7 @@ def test_whole_tables(recognizer, path):
     assert [table.to_rows() for table in recognizer.extract(path)] == wanted
 
 
-def test_fields_on_a_page_that_inherits_its_fonts():
+def test_fields_on_a_page_that_inherits_its_fonts(capfd):
     data = b"""%PDF-1.7
 1 0 obj <</Type/Catalog/Pages 2 0 R/AcroForm<</Fields[5 0 R]/NeedAppearances true/XFA 4 0 R>>>> endobj
 2 0 obj <</Type/Pages/Kids[3 0 R]/Count 1/MediaBox[0 0 595 595]
@@ -132,6 +141,9 @@ endstream endobj
 5 0 obj <</Type/Annot/Subtype/Widget/FT/Tx/T(a)/V(12.50)/DA(/Helv 10 Tf 0 g)/F 4/Rect[200 295 260 310]>> endobj
 trailer <</Root 1 0 R>>"""
     assert shown(data) == "αβγ 12.50"
+    assert capfd.readouterr().err == ""
+    with pytest.raises(EdgetabError, match="dynamic XFA form"):
+        shown(data.replace(b"/Catalog", b"/Catalog/NeedsRendering true").replace(b"/Annots[5 0 R]", b""))
 
 
 def test_a_stamp_leaves_a_scan_a_scan(recognizer):

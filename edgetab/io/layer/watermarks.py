@@ -14,7 +14,6 @@ _PALE_LEVELS = 135, 250  # grey levels on white paper; white text belongs on a d
 _TRANSLUCENT_ALPHA = 0.5
 _CROSSED_SHARE = 0.25  # of the smaller of two objects
 _LUMA = 0.299, 0.587, 0.114
-_WATERMARK = "Watermark\0".encode("utf-16-le")
 
 
 def find_watermarks(contents: Contents, body_pt: float) -> Array:
@@ -52,11 +51,14 @@ def _crossing(quads: Array, suspects: Array, is_body: Array) -> Array:
 
 
 def _is_tagged(handle: int) -> bool:
-    """Whether the object is marked content of the subtype Watermark."""
+    """Whether the object is marked as a watermark.
+
+    PDFium tells that a mark has a subtype, but not which. The others are headers and footers, which name their edge.
+    """
     item = ctypes.cast(int(handle), raw.FPDF_PAGEOBJECT)
-    for index in range(raw.FPDFPageObj_CountMarks(item)):
-        value, mark = (ctypes.c_ushort * (len(_WATERMARK) // 2))(), raw.FPDFPageObj_GetMark(item, index)
-        raw.FPDFPageObjMark_GetParamStringValue(mark, b"Subtype", value, len(_WATERMARK), ctypes.c_ulong())
-        if bytes(value) == _WATERMARK:
-            return True
-    return False
+    marks = (raw.FPDFPageObj_GetMark(item, index) for index in range(raw.FPDFPageObj_CountMarks(item)))
+    kind_of = raw.FPDFPageObjMark_GetParamValueType
+    return any(
+        kind_of(mark, b"Subtype") == kind_of(mark, b"Type") == raw.FPDF_OBJECT_NAME and not kind_of(mark, b"Attached")
+        for mark in marks
+    )

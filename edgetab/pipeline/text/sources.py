@@ -2,10 +2,6 @@
 
 import logging
 
-import numpy as np
-
-from edgetab.core.types import Box
-from edgetab.core.view import View, bounds, corners
 from edgetab.core.words import LayerWords, Words
 from edgetab.io.page import Page
 from edgetab.networks.readers.cascade import Readers
@@ -33,16 +29,9 @@ def read_text(
     if not is_wanted:
         return CellTexts()
     if page.read_layer:
-        layer = page.read_layer(area_of(prediction.view))
+        layer = page.read_layer(prediction.view.area)
         return _from_layer(prediction, layer, readers, is_coarse=page.render_finely is not None)
     return _from_ocr(prediction, readers)
-
-
-def area_of(view: View) -> Box:
-    """The box around a view, in the caller's coordinates."""
-    height, width = view.pixels.shape
-    x0, y0, x1, y1 = bounds(view.to_caller(corners(np.array([[0, 0, width, height]]))))[0].tolist()
-    return x0, y0, x1, y1
 
 
 def _from_layer(prediction: Prediction, layer: LayerWords, readers: Readers, is_coarse: bool) -> CellTexts | None:
