@@ -8,7 +8,7 @@ from edgetab.cli.console import show_line
 from edgetab.cli.options import positive
 from edgetab.cli.output import Output
 from edgetab.errors import needs_extra
-from edgetab.runtime.modelfile import ModelFile
+from edgetab.runtime.modelfile import ENGINE_SUFFIX, ModelFile
 from edgetab.runtime.tensorrt.building import build_engine, limit_tiles
 from edgetab.runtime.tensorrt.library import load_library
 
@@ -31,6 +31,8 @@ def main(argv: Sequence[str]) -> int:
     args = parser.parse_args(argv)
     if args.calibration and args.precision != "int8":
         parser.error("--calibration goes with --precision int8")
+    if args.out and args.out.suffix.lower() != ENGINE_SUFFIX:
+        parser.error(f"--out must end in {ENGINE_SUFFIX}, since an engine is loaded from no other file")
     library, model = load_library(), ModelFile.open(args.model)
     out = args.out or Path(f"{model.family}.engine")
     (output := Output(out.parent, args.overwrite)).check(out)

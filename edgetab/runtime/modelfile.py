@@ -1,4 +1,4 @@
-"""A model is one zip: `manifest.json` and the plain graphs. Nothing in it is code."""
+"""A model is one zip: `manifest.json` and the plain graphs. Nothing in it is code, except a TensorRT plan."""
 
 import io
 import json
@@ -15,6 +15,7 @@ from edgetab.errors import EdgetabError
 FORMAT_VERSION = 1
 MAX_UNPACKED_BYTES = 2**31  # the published TableMASTER, in FP32, is an eighth of this
 BUNDLED = Path(__file__).parents[1] / "models"
+ENGINE_SUFFIX = ".engine"
 _MANIFEST = "manifest.json"
 _FIELDS = {"family": str, "runtime": str, "precision": str, "settings": dict, "source": dict, "shapes": dict}
 
@@ -97,6 +98,10 @@ def _read(archive: zipfile.ZipFile, path: StrPath) -> ModelFile:
         raise EdgetabError(f"{path} has format {manifest['format']}, newer than this edgetab reads. Upgrade edgetab.")
     if faulty := [name for name, kind in _FIELDS.items() if not isinstance(manifest.get(name), kind)]:
         raise ValueError(f"its manifest lacks {', '.join(faulty)}")
+    if manifest["runtime"] == "tensorrt" and Path(path).suffix.lower() != ENGINE_SUFFIX:
+        raise EdgetabError(
+            f"{path} holds a TensorRT plan, which is native code. If you trust it, rename it to end in {ENGINE_SUFFIX}."
+        )
     for graph, inputs in manifest["shapes"].items():
         if not (isinstance(inputs, dict) and all(map(_is_shape_range, inputs.values()))):
             raise EdgetabError(f"{path}'s manifest is damaged: the shapes of {graph!r} are wrong. Rebuild it.")

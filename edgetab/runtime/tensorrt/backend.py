@@ -20,6 +20,8 @@ REBUILD = "Rebuild it here, with `edgetab build-engine` or `python export/build_
 RUNS_BEFORE_CAPTURE = 3  # a CUDA graph pays only for a shape that keeps coming
 MOST_CUDA_GRAPHS, MOST_COUNTED = 64, 4096
 
+type _Bindings = tuple[tuple[str, int, tuple[int, ...] | None], ...]  # each tensor's name, address and, if fed, shape
+
 
 def create(threads: int) -> Backend:
     return _Backend(load_library(), open_driver())
@@ -45,7 +47,7 @@ class _Backend:
 
 
 class _Graph:
-    """An engine and its one context, which serves one thread at a time."""
+    """An engine and its main context. All its contexts share one scratch buffer, so `lock` lets one run at a time."""
 
     def __init__(self, library: Library, driver: Driver, plan: bytes, shapes: dict[str, ShapeRange]) -> None:
         trt, self.library, self.driver, self.lock = library.api, library, driver, threading.Lock()
@@ -53,7 +55,9 @@ class _Graph:
         self._engine = engine = self._runtime.deserialize_cuda_engine(plan)
         if engine is None:
             raise library.failure("load this engine", REBUILD)
-        self.context = self._create_context()
+        if not library.is_rtx:
+            self._scratch = Buffer(Arena(driver), np.uint8, (max(engine.device_memory_size_v2, 1),))
+        self.context = self.create_context()
         names = [engine.get_tensor_name(n) for n in range(engine.num_io_tensors)]
         self.states = state_pairs(names)
         self.outputs = [
@@ -72,14 +76,17 @@ class _Graph:
         if not self.context.set_input_shape(name, shape):
             raise self.library.failure(f"take {name} of shape {shape}", "Rebuild the engine with a larger --max-size.")
 
-    def _create_context(self) -> Any:
-        arguments = []
+    def create_context(self) -> Any:
+        trt = self.library.api
         if self.library.is_rtx:  # that edition captures CUDA graphs itself, once its kernels have settled
-            self._config = self._engine.create_runtime_config()
-            self._config.cuda_graph_strategy = self.library.api.CudaGraphStrategy.WHOLE_GRAPH_CAPTURE
-            arguments.append(self._config)
-        if (context := self._engine.create_execution_context(*arguments)) is None:
+            self._config = settings = self._engine.create_runtime_config()
+            self._config.cuda_graph_strategy = trt.CudaGraphStrategy.WHOLE_GRAPH_CAPTURE
+        else:
+            settings = trt.ExecutionContextAllocationStrategy.USER_MANAGED
+        if (context := self._engine.create_execution_context(settings)) is None:
             raise self.library.failure("start this engine", REBUILD)
+        if not self.library.is_rtx:
+            context.set_device_memory(self._scratch.address, self._scratch.size)
         return context
 
 
@@ -89,19 +96,17 @@ class _Session:
     def __init__(self, graph: _Graph) -> None:
         self._graph, self._arena = graph, Arena(graph.driver)
         self._buffers: dict[str, Buffer] = {}
-        self._runs = Counter[object]()
-        self._replays: dict[object, Callable[[], object] | None] = {}
+        self._runs = Counter[_Bindings]()
+        self._replays: dict[_Bindings, Callable[[], object] | None] = {}
+        self._captured_contexts: list[Any] = []
         self.reset()
 
     def run(self, inputs: Mapping[str, Tensor]) -> Mapping[str, Tensor]:
         graph, context = self._graph, self._graph.context
         with current(graph.driver), graph.lock:
-            bindings = {name: self._place(name, value) for name, value in inputs.items()}
-            for name in (*graph.outputs, *graph.states, *graph.states.values()):
-                bindings[name] = self._buffer(name).address, None
-            for name, (address, _) in bindings.items():
-                context.set_tensor_address(name, address)
-            self._launch(tuple(bindings.items()))
+            fed = [(name, *self._place(name, value)) for name, value in inputs.items()]
+            kept = (*graph.outputs, *graph.states, *graph.states.values())
+            self._launch((*fed, *((name, self._buffer(name).address, None) for name in kept)))
             graph.driver.wait(self._arena.stream)  # before another thread, or another graph's stream, goes on
             outputs = {
                 name: DeviceTensor(self._buffers[name], tuple(context.get_tensor_shape(name))) for name in graph.outputs
@@ -128,19 +133,36 @@ class _Session:
         self._buffer(name).upload(np.asarray(value))
         return self._buffers[name].address, shape
 
-    def _launch(self, key: object) -> None:
-        """A CUDA graph holds its shapes and addresses, so it is replayed only for the very same `key`."""
-        graph, stream = self._graph, self._arena.stream
-        if replay := self._replays.get(key):
+    def _launch(self, bindings: _Bindings) -> None:
+        """A CUDA graph holds its shapes and addresses, so it is replayed only for the very same `bindings`."""
+        if replay := self._replays.get(bindings):
             replay()
-            return
-        if not graph.context.execute_async_v3(stream):
-            raise graph.library.failure("run this engine", "Check that the GPU has free memory.")
-        if graph.library.is_rtx or key in self._replays or len(self._replays) >= MOST_CUDA_GRAPHS:
-            return
+        elif self._is_worth_capturing(bindings):
+            self._capture(bindings)
+        else:
+            self._execute(self._graph.context, bindings)
+
+    def _is_worth_capturing(self, bindings: _Bindings) -> bool:
+        if self._graph.library.is_rtx or bindings in self._replays or len(self._replays) >= MOST_CUDA_GRAPHS:
+            return False
         if len(self._runs) >= MOST_COUNTED:
             self._runs.clear()
-        self._runs[key] += 1
-        if self._runs[key] >= RUNS_BEFORE_CAPTURE:
-            captured = graph.driver.capture(stream, lambda: graph.context.execute_async_v3(stream))
-            self._replays[key] = self._arena.own(captured) if captured else None
+        self._runs[bindings] += 1
+        return self._runs[bindings] >= RUNS_BEFORE_CAPTURE
+
+    def _capture(self, bindings: _Bindings) -> None:
+        """Runs once, then records the run. A CUDA graph depends on its context's state, so it gets one of its own."""
+        context, stream = self._graph.create_context(), self._arena.stream
+        for name, _, shape in bindings:
+            if shape is not None:
+                context.set_input_shape(name, shape)
+        self._execute(context, bindings)
+        self._captured_contexts.append(context)
+        captured = self._graph.driver.capture(stream, lambda: context.execute_async_v3(stream))
+        self._replays[bindings] = self._arena.own(captured) if captured else None
+
+    def _execute(self, context: Any, bindings: _Bindings) -> None:
+        for name, address, _ in bindings:
+            context.set_tensor_address(name, address)
+        if not context.execute_async_v3(self._arena.stream):
+            raise self._graph.library.failure("run this engine", "Check that the GPU has free memory.")

@@ -72,6 +72,8 @@ def _build_plan(library: Library, name: str, graph: bytes, shapes: dict[str, Sha
         raise EdgetabError(f"{library.name} cannot read the graph {name!r}: {errors}. Try a newer TensorRT.")
     config, profile = builder.create_builder_config(), builder.create_optimization_profile()
     config.clear_flag(trt.BuilderFlag.TF32)  # what the graph keeps in FP32 must be FP32
+    if not library.is_rtx:  # or the plan would suit only this very model of GPU
+        config.hardware_compatibility_level = trt.HardwareCompatibilityLevel.SAME_COMPUTE_CAPABILITY
     for tensor, (least, usual, most) in shapes.items():
         profile.set_shape(tensor, least, usual, most)
     config.add_optimization_profile(profile)

@@ -40,8 +40,8 @@ def load_library() -> Library:
         except (ImportError, OSError) as error:
             causes.append(str(error))
             continue
-        if name == "tensorrt" and int(api.__version__.split(".")[0]) < 10:
-            raise EdgetabError(f"TensorRT {api.__version__} is too old. Install version 10 or 11.")
+        if name == "tensorrt" and tuple(map(int, api.__version__.split(".")[:2])) < (10, 9):
+            raise EdgetabError(f"TensorRT {api.__version__} is too old. Install version 10.9 or later.")
         return Library(api, _logger(api), is_rtx=name == "tensorrt_rtx")
     raise EdgetabError(
         f"TensorRT is not installed ({'; '.join(causes)}). In the edgetab folder, with Python 3.14, run: "
@@ -56,6 +56,6 @@ def _logger(api: Any) -> Any:
         def log(self, severity: Any, message: str) -> None:
             if int(severity) <= int(api.ILogger.Severity.ERROR):
                 self.last_error = message
-            _log.debug(message)
+            _log.log(logging.WARNING if severity == api.ILogger.Severity.WARNING else logging.DEBUG, message)
 
     return Logger()

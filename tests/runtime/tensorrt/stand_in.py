@@ -7,6 +7,7 @@ calling thread, every address must lie in a live allocation, and every shape wit
 import ctypes
 import pickle
 import threading
+import weakref
 from enum import Enum, IntEnum
 from types import SimpleNamespace
 
@@ -173,7 +174,10 @@ def tensorrt(device, version):
         def config():
             profiles = []
             return SimpleNamespace(
-                profiles=profiles, add_optimization_profile=profiles.append, clear_flag=lambda flag: None
+                hardware_compatibility_level=None,
+                profiles=profiles,
+                add_optimization_profile=profiles.append,
+                clear_flag=lambda flag: None,
             )
 
         def profile():
@@ -181,6 +185,7 @@ def tensorrt(device, version):
             return SimpleNamespace(ranges=ranges, set_shape=lambda name, *shapes: ranges.update({name: shapes}))
 
         def build(network, config):
+            assert config.hardware_compatibility_level == "same", "a plan for this very model of GPU only"
             assert all((np.diff(shapes, axis=0) >= 0).all() for shapes in config.profiles[0].ranges.values())
             return memoryview(pickle.dumps((network.graph, config.profiles[0].ranges)))
 
@@ -216,6 +221,8 @@ def tensorrt(device, version):
         OnnxParser=parser,
         Runtime=runtime,
         nptype=lambda dtype: dtype,
+        ExecutionContextAllocationStrategy=SimpleNamespace(USER_MANAGED="user"),
+        HardwareCompatibilityLevel=SimpleNamespace(SAME_COMPUTE_CAPABILITY="same"),
         BuilderFlag=SimpleNamespace(TF32=6),
         NetworkDefinitionCreationFlag=SimpleNamespace(STRONGLY_TYPED=1),
         TensorIOMode=SimpleNamespace(OUTPUT="output"),
@@ -223,11 +230,11 @@ def tensorrt(device, version):
 
 
 class Engine:
-    """It is its own one execution context."""
+    device_memory_size_v2 = 4096
 
     def __init__(self, device, logger, graph, ranges):
         device.require_context()
-        self.device, self.logger, self.ranges, self.busy = device, logger, ranges, threading.Lock()
+        self.device, self.logger, self.ranges = device, logger, ranges
         options = ort.SessionOptions()
         options.intra_op_num_threads, options.log_severity_level = 1, 4
         self.session, proto = ort.InferenceSession(graph, options), onnx.load_from_string(graph).graph
@@ -238,7 +245,7 @@ class Engine:
         }
         self.shapes = {port.name: tuple(port.shape) for port in self.session.get_inputs() if port.name not in ranges}
         assert all(isinstance(size, int) for shape in self.shapes.values() for size in shape), "an input has no profile"
-        self.addresses, self.known, self.num_io_tensors, self.has_context = {}, {}, len(self.dtypes), False
+        self.known, self.num_io_tensors = {}, len(self.dtypes)
 
     def get_tensor_name(self, index):
         return list(self.dtypes)[index]
@@ -249,15 +256,25 @@ class Engine:
     def get_tensor_dtype(self, name):
         return self.dtypes[name]
 
-    def create_execution_context(self):
-        assert not self.has_context, "two contexts on one profile"
-        self.has_context = True
-        return self
+    def create_execution_context(self, strategy):
+        assert strategy == "user", "each context would take scratch memory of its own"
+        return Context(self)
+
+
+class Context:
+    """Queued or captured work reads the context's state when it runs, so that state must not have changed."""
+
+    def __init__(self, engine):
+        self.engine, self.shapes, self.addresses, self.busy = engine, dict(engine.shapes), {}, threading.Lock()
+        self.scratch = self.last_run = None
+
+    def set_device_memory(self, address, size):
+        self.scratch = address, size
 
     def set_input_shape(self, name, shape):
-        least, _, most = self.ranges[name]
+        least, _, most = self.engine.ranges[name]
         if len(shape) != len(most) or np.less(shape, least).any() or np.greater(shape, most).any():
-            return bool(self.logger.log(Severity.ERROR, f"{name} is outside the profile"))
+            return bool(self.engine.logger.log(Severity.ERROR, f"{name} is outside the profile"))
         self.shapes[name] = tuple(shape)
         return True
 
@@ -266,27 +283,35 @@ class Engine:
         return True
 
     def get_tensor_shape(self, name):
-        if name in self.inputs:
+        engine = self.engine
+        if name in engine.inputs:
             return self.shapes[name]
-        if (key := str(self.shapes)) not in self.known:
-            feed = {name: np.ones(self.shapes[name], self.dtypes[name]) for name in self.inputs}
-            self.known[key] = dict(
-                zip(self.outputs, (value.shape for value in self.session.run(None, feed)), strict=True)
-            )
-        return self.known[key][name]
+        if (key := str(sorted(self.shapes.items()))) not in engine.known:
+            feed = {name: np.ones(self.shapes[name], engine.dtypes[name]) for name in engine.inputs}
+            engine.known[key] = {
+                n: v.shape for n, v in zip(engine.outputs, engine.session.run(None, feed), strict=True)
+            }
+        return engine.known[key][name]
 
     def execute_async_v3(self, stream):
+        engine, device = self.engine, self.engine.device
         assert self.busy.acquire(blocking=False), "a context serves one thread at a time"
-        shapes, addresses = dict(self.shapes), {name: self.addresses[name] for name in self.dtypes}
-        assert not {addresses[name] for name in self.inputs} & {addresses[name] for name in self.outputs}, "aliased"
+        shapes, addresses = dict(self.shapes), {name: self.addresses[name] for name in engine.dtypes}
+        assert not {addresses[n] for n in engine.inputs} & {addresses[n] for n in engine.outputs}, "aliased"
+        if stream in device.capturing:
+            assert self.last_run == shapes, "a new shape must run once before it is captured"
+        self.last_run, alive = shapes, weakref.ref(self)
 
         def work():
-            feed = {name: self.device.view(addresses[name], shapes[name], self.dtypes[name]) for name in self.inputs}
-            results = dict(zip(self.outputs, self.session.run(None, feed), strict=True))
-            self.known[str(shapes)] = {name: value.shape for name, value in results.items()}
+            assert alive(), "its context is gone"
+            assert (alive().last_run, alive().addresses) == (shapes, addresses), "its context has changed"
+            device.view(*alive().scratch, np.uint8)
+            feed = {name: device.view(addresses[name], shapes[name], engine.dtypes[name]) for name in engine.inputs}
+            results = dict(zip(engine.outputs, engine.session.run(None, feed), strict=True))
+            engine.known[str(sorted(shapes.items()))] = {name: value.shape for name, value in results.items()}
             for name, value in results.items():
-                self.device.view(addresses[name], value.shape, value.dtype)[...] = value
+                device.view(addresses[name], value.shape, value.dtype)[...] = value
 
-        self.device.enqueue(stream, work)
+        device.enqueue(stream, work)
         self.busy.release()
         return True

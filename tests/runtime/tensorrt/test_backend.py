@@ -107,6 +107,21 @@ def test_an_engine_from_elsewhere(stand_in, build, change, cause):
         edgetab.Recognizer(path)
 
 
+def test_a_plan_loads_only_from_a_file_named_as_one(stand_in, build):
+    disguised = (path := build()).rename(path.with_suffix(".edgetab"))
+    with pytest.raises(EdgetabError, match="native code"):
+        edgetab.Recognizer(disguised)
+    with pytest.raises(SystemExit):
+        build("-o", "model.edgetab")
+
+
+def test_a_cuda_graph_survives_other_shapes(stand_in, build):
+    recognizer, pictures = edgetab.Recognizer(build("--max-size", "256", "512")), [SAMPLE, Sheet().image]
+    tables = [recognizer.run(picture, text=False) for picture in pictures * 5]
+    assert stand_in.replays >= 4
+    assert tables == tables[:2] * 5
+
+
 def test_a_damaged_plan_and_no_silent_fallback(stand_in, build):
     model = ModelFile.open(path := build())
     with pytest.raises(EdgetabError, match="built for tensorrt"):

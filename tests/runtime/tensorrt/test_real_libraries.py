@@ -33,12 +33,19 @@ CALLS = {
     "ICudaEngine.get_tensor_mode": ["name"],
     "ICudaEngine.get_tensor_dtype": ["name"],
     "ICudaEngine.create_execution_context": [],
+    "IExecutionContext.set_device_memory": ["memory", "size"],
     "IExecutionContext.set_input_shape": ["name", "shape"],
     "IExecutionContext.get_tensor_shape": ["name"],
     "IExecutionContext.set_tensor_address": ["name", "memory"],
     "IExecutionContext.execute_async_v3": ["stream_handle"],
 }
-NAMES = ["OnnxParser.num_errors", "ICudaEngine.num_io_tensors", *re.findall(r"\b(?:trt|api)\.([A-Z][\w.]+)", SOURCE)]
+NAMES = [
+    "OnnxParser.num_errors",
+    "ICudaEngine.num_io_tensors",
+    "ICudaEngine.device_memory_size_v2",
+    "IBuilderConfig.hardware_compatibility_level",
+    *re.findall(r"\b(?:trt|api)\.([A-Z][\w.]+)", SOURCE),
+]
 RTX_ONLY = [
     "CudaGraphStrategy.WHOLE_GRAPH_CAPTURE",
     "ICudaEngine.create_runtime_config",
