@@ -5,12 +5,12 @@ import unicodedata
 import numpy as np
 import regex
 
+from edgetab.core import bidi
 from edgetab.core.types import Array
 from training.harvest.glyphs import UNKNOWN, Glyphs
 
 RIGHT_TO_LEFT = regex.compile(r"[\p{Arabic}\p{Hebrew}]")
 _COMPATIBILITY_FORMS = regex.compile("[\u2e80-\u2fdf\ufb00-\ufdff\ufe70-\ufefc]+")  # radicals, ligatures, joined shapes
-_NUMBER = regex.compile(r"\d+(?:[.,:/]\d+)*")
 _ORDER_IS_CERTAIN = regex.compile(r"[\p{Arabic}\p{Hebrew}\u060c\u061b\u061f\d .,:/\"'!?\u2013-]+")
 _ORDER_IS_OPEN = regex.compile(r"\d[ ]*[\u2013-][ ]*\d|\d [.,:/]? ?\d|\p{M}")
 _EXPECTED = (
@@ -61,7 +61,7 @@ def normalised(text: str) -> str:
 
 def logical_order(shown: str) -> str | None:
     """For right-to-left text given from left to right. None where several orders would look the same."""
-    text = normalised(_NUMBER.sub(lambda number: number[0][::-1], shown[::-1]))
+    text = normalised(bidi.logical_order(shown))
     return text if _ORDER_IS_CERTAIN.fullmatch(text) and not _ORDER_IS_OPEN.search(text) else None
 
 

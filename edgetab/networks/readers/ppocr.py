@@ -6,6 +6,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from edgetab.core.bidi import logical_order
 from edgetab.core.files import StrPath, read_bytes, reason
 from edgetab.core.line_crops import LineCrop
 from edgetab.core.types import Array
@@ -53,7 +54,7 @@ class PPOCR:
                 parts = [self._run(sessions, part) for part in _parts(_fit(line))]
                 classes, probabilities = map(np.concatenate, zip(*parts, strict=True))
                 error = float(ctc.error_probabilities(classes, probabilities, self._kinds).max())
-                readings.append(ctc.Reading(ctc.decode(classes[:, 0], self._alphabet), 1 - error))
+                readings.append(ctc.Reading(logical_order(ctc.decode(classes[:, 0], self._alphabet)), 1 - error))
         return readings
 
     def _run(self, sessions: Sessions, ink: Array) -> tuple[Array, Array]:
