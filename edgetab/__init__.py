@@ -4,6 +4,7 @@ from edgetab.core.results import Cell, TableWarning, Word
 from edgetab.errors import EdgetabError
 from edgetab.formats import save
 from edgetab.pipeline.join import join_pages
+from edgetab.pipeline.join.stacking import stack
 from edgetab.recognizer import Recognizer
 from edgetab.session import DecoderSession, Token
 from edgetab.table import Table, load
@@ -21,4 +22,5 @@ __all__ = [
     "join_pages",
     "load",
     "save",
+    "stack",
 ]

@@ -21,6 +21,7 @@ from edgetab.io.sources import ImageSource, source_name
 from edgetab.io.words import WordSource, parse_words
 from edgetab.networks.registry import STRUCTURE_FAMILIES, Models, open_model
 from edgetab.pipeline.flow import Options, read_document
+from edgetab.pipeline.guides import Guides
 from edgetab.runtime import choose_backend
 from edgetab.runtime.modelfile import ModelFile, is_model
 from edgetab.table import Table
@@ -101,6 +102,8 @@ class Recognizer:
         password: str | bytes | None = None,
         text: bool = True,
         text_layer: bool = True,
+        region: Iterable[float] | None = None,
+        columns: Iterable[float] | None = None,
         cancelled: Callable[[], bool] | None = None,
     ) -> Iterator[Table]:
         """Find and read every table in a PDF, a scan, a photo or a crop, one page at a time.
@@ -111,20 +114,23 @@ class Recognizer:
             password: for a locked PDF.
             text: False gives the structure alone.
             text_layer: False reads a PDF as if it were a scan.
+            region: (x0, y0, x1, y1), in the units of `Table.bbox`. It is read as one table on every page, unsearched.
+            columns: the x of each boundary between columns, in the same units, in place of those that would be found.
             cancelled: asked before each page. The iteration ends when it returns true.
 
         Returns:
             An iterator of each page's tables, in reading order. Boxes are in pixels, or in points for a PDF.
 
         Raises:
-            EdgetabError: at once, if the source cannot be opened. When the iteration starts, if it is no document, is
-                locked, or lacks a chosen page. When it ends, naming every page that was damaged or past a limit: the
-                other pages' tables come first.
+            EdgetabError: at once, if an option is wrong or the source cannot be opened. When the iteration starts, if
+                it is no document, is locked, or lacks a chosen page. When it ends, naming every page that was damaged
+                or past a limit: the other pages' tables come first.
         """
         if cancelled is not None and not callable(cancelled):
             raise EdgetabError("cancelled must be a function, such as a threading.Event's is_set.")
+        options = Options(text, guides=Guides.of(region, columns))
         document = open_document(source, pages, password, text_layer)
-        return self._read_pages(document, Options(text), source_name(source), cancelled)
+        return self._read_pages(document, options, source_name(source), cancelled)
 
     def _read_pages(
         self, document: Pages, options: Options, name: str | None, cancelled: Callable[[], bool] | None

@@ -14,14 +14,15 @@ from edgetab.cli.inputs import Inputs, expand_wildcards, find_inputs
 from edgetab.cli.interrupt import Interrupt
 from edgetab.cli.jobs import run_jobs
 from edgetab.cli.naming import result_stems
-from edgetab.cli.options import add_model_options
+from edgetab.cli.options import add_model_options, numbers
 from edgetab.cli.output import Output
-from edgetab.cli.reader import Job, Outcome, encode, save
+from edgetab.cli.reader import Job, Outcome, encode, save, stack_tables
 from edgetab.cli.verbose import add_verbose_option, showing_log
 from edgetab.core.files import is_folder, remove_drafts
 from edgetab.errors import EdgetabError
 from edgetab.formats.locales import parse_locale
 from edgetab.io.images import SAMPLE
+from edgetab.pipeline.guides import Guides
 
 _NAMES_SHOWN = 10
 
@@ -62,6 +63,7 @@ def parser() -> argparse.ArgumentParser:
         "--no-escape-formulas", action="store_true", help="in CSV, put no ' before text that a spreadsheet would run"
     )
     output.add_argument("--join", action="store_true", help="join tables that continue over pages")
+    output.add_argument("--stack", action="store_true", help="make one table of all, with each row's file and page")
     output.add_argument("--overlay", action="store_true", help="also write NAME.overlay.png, with the cells drawn")
     output.add_argument("--resume", action="store_true", help="skip files whose result in the folder is up to date")
     output.add_argument(
@@ -73,6 +75,13 @@ def parser() -> argparse.ArgumentParser:
     reading.add_argument("--password", help="for locked PDFs")
     reading.add_argument("--ocr", action="store_true", help="ignore a PDF's text layer")
     reading.add_argument("--crop", action="store_true", help="each picture is one table: do not search it for tables")
+    reading.add_argument(
+        "--region",
+        type=numbers,
+        metavar="X0,Y0,X1,Y1",
+        help="where the table is on every page, in pixels or PDF points",
+    )
+    reading.add_argument("--columns", type=numbers, metavar="X,X", help="the boundaries between its columns")
     add_model_options(parser)
     add_verbose_option(parser)
     return parser
@@ -102,6 +111,8 @@ def main(argv: Sequence[str]) -> int:
             _report(Outcome(errors=[str(error)]), args)
             total.errors.append(str(error))
             total.was_stopped = True
+        if args.stack and total.tables:
+            _report(Outcome(errors=stack_tables(total)), args)
         if is_one_file:
             _report(Outcome(notes=save(total, Path(args.out), args, output)), args)
         elif args.out is None and (total.tables or not (total.errors or total.was_stopped)):
@@ -120,7 +131,7 @@ def _run(jobs: list[Job], args: argparse.Namespace, output: Output, interrupt: I
             _report(outcome, args)
             total.errors += outcome.errors
             left -= not outcome.was_stopped
-            if args.out is None and args.format == "markdown" and outcome.tables:
+            if args.out is None and args.format == "markdown" and outcome.tables and not args.stack:
                 heading = f"\n## {formats.markdown.escape(outcome.tables[0].source or '')}\n\n" * (len(jobs) > 1)
                 with bar.external_write_mode():
                     show(heading.encode() + encode(outcome.tables, args))
@@ -149,11 +160,13 @@ def _format(command: argparse.ArgumentParser, args: argparse.Namespace, is_one_f
         command.error("a workbook cannot be printed; add -o tables.xlsx")
     if args.resume and (args.out is None or is_one_file):
         command.error("--resume needs -o FOLDER")
-    if args.locale is not None:
-        try:
-            parse_locale(args.locale)
-        except EdgetabError as error:
-            command.error(str(error))
+    if args.crop and (args.region or args.columns):
+        command.error("--crop does not go with --region or --columns")
+    try:
+        parse_locale(args.locale)
+        Guides.of(args.region, args.columns)
+    except EdgetabError as error:
+        command.error(str(error))
     is_file_name = args.out and Path(args.out).suffix[1:].isalpha() and not args.out.endswith(("/", "\\"))
     if is_file_name and not is_one_file and not is_folder(args.out):
         command.error(f"cannot write {args.out}; end it in one of {', '.join(formats.SUFFIXES)}, or in / for a folder")

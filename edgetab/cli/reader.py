@@ -18,12 +18,13 @@ from edgetab.formats.overlay import draw
 from edgetab.formats.values import WARNING_KINDS, all_warnings
 from edgetab.io.images import OVERLAY
 from edgetab.pipeline.join import join_pages
+from edgetab.pipeline.join.stacking import stack
 from edgetab.recognizer import Recognizer
 from edgetab.table import Table
 
 # The options that change a result.
-_READING = ("model", "ocr_model", "detector", "no_text", "pages", "ocr", "crop")
-_OPTIONS = (*_READING, "join", "repeat", "locale", "no_escape_formulas", "overlay")
+_READING = ("model", "ocr_model", "detector", "no_text", "pages", "ocr", "crop", "region", "columns")
+_OPTIONS = (*_READING, "join", "stack", "repeat", "locale", "no_escape_formulas", "overlay")
 
 
 @dataclass(frozen=True)
@@ -63,6 +64,8 @@ class Reader:
             if not (self.args.resume and self.output.is_done(job.result, origin)):
                 self.output.check(job.result)
                 self._read(job, outcome)
+                if self.args.stack and outcome.tables:
+                    stack_tables(outcome)
                 outcome.notes += save(outcome, job.result, self.args, self.output, origin)
         outcome.tables = []
         return outcome
@@ -96,6 +99,8 @@ class Reader:
             password=args.password,
             text=text,
             text_layer=not args.ocr,
+            region=args.region,
+            columns=args.columns,
             cancelled=cancelled,
         )
 
@@ -108,6 +113,16 @@ class Reader:
         for table in tables:
             table.backdrop = None  # or a long document's pages would all stay in memory
         outcome.tables += tables
+
+
+def stack_tables(outcome: Outcome) -> list[str]:
+    """Make one table of an outcome's. If they differ they stay apart, and the error is added to it and returned."""
+    try:
+        outcome.tables = [stack(outcome.tables)]
+    except EdgetabError as error:
+        outcome.errors.append(f"{error} The tables were written apart.")
+        return outcome.errors[-1:]
+    return []
 
 
 def encode(tables: Sequence[Table], args: argparse.Namespace) -> bytes:

@@ -4,10 +4,13 @@ import logging
 from collections.abc import Callable
 from dataclasses import replace
 
+import numpy as np
+
 from edgetab.core.crop import crop_to_ink
-from edgetab.core.types import Pixels
+from edgetab.core.types import Box, Pixels
 from edgetab.core.view import ScoredBox, View
 from edgetab.core.words import Words
+from edgetab.errors import EdgetabError
 from edgetab.io.page import Page
 from edgetab.networks.detector import Detector
 from edgetab.pipeline.patches.boxes import fit_boxes
@@ -21,7 +24,8 @@ _log = logging.getLogger(__name__)
 def detect(page: Page, detector: Detector, rectified: Rectify) -> list[Region]:
     """In reading order. `rectified` lets `choose_framing` ask FastTab which of two regions is the table."""
     if page.read_words:
-        return _on_typeset_page(page.view, page.read_words, detector)
+        boxes = find_boxes(page.view.pixels, detector)
+        return [_as_typeset(_region(page.view, box, detector), page.read_words) for box in boxes]
     return _in_picture(page.view, detector, rectified)
 
 
@@ -32,14 +36,21 @@ def find_boxes(grey: Pixels, detector: Detector) -> list[ScoredBox]:
     return boxes
 
 
-def _on_typeset_page(view: View, read_words: Callable[[], Words], detector: Detector) -> list[Region]:
-    """Its words say which way up each table is."""
-    regions = []
-    for box in find_boxes(view.pixels, detector):
-        region, words = _region(view, box, detector), read_words()
-        inside = words.seen_in(region.view).within(region.view.pixels.shape)
-        regions.append(replace(region, quarter_turns=words.take(inside).quarter_turns()) if len(inside) else region)
-    return regions
+def given_region(page: Page, box: Box) -> Region:
+    """The caller's word that a box, in its units, holds one table."""
+    height, width = page.pixels.shape[:2]
+    edges = np.multiply(box, page.scale).clip(0, [width, height] * 2).round().astype(int).tolist()
+    if edges[0] == edges[2] or edges[1] == edges[3]:
+        size = f"{width / page.scale:.0f} x {height / page.scale:.0f}"
+        raise EdgetabError(f"The region {box} lies outside page {page.number}, which measures {size}.")
+    region = Region(page.view.crop(*edges), is_given=True)
+    return _as_typeset(region, page.read_words) if page.read_words else region
+
+
+def _as_typeset(region: Region, read_words: Callable[[], Words]) -> Region:
+    """Its words say which way up it is."""
+    inside = (words := read_words()).seen_in(region.view).within(region.view.pixels.shape)
+    return replace(region, quarter_turns=words.take(inside).quarter_turns()) if len(inside) else region
 
 
 def _in_picture(view: View, detector: Detector, rectified: Rectify) -> list[Region]:

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, partial
 
 from edgetab.core.heap import trim_now_and_then
@@ -10,7 +10,8 @@ from edgetab.core.words import Words
 from edgetab.io.page import Page
 from edgetab.networks.registry import Models
 from edgetab.pipeline.assemble import assemble
-from edgetab.pipeline.detect import detect
+from edgetab.pipeline.detect import detect, given_region
+from edgetab.pipeline.guides import Guides, with_columns
 from edgetab.pipeline.patches.false_positives import is_false_positive
 from edgetab.pipeline.patches.symbol_columns import join_symbol_columns
 from edgetab.pipeline.recognize import recognize
@@ -30,6 +31,7 @@ class Options:
     text: bool = True
     is_one_table: bool = False  # the picture is a table, and need not be searched for any
     words: Words | None = None  # the caller's own OCR
+    guides: Guides = field(default_factory=Guides)
 
 
 def read_document(pages: Iterable[Page], models: Models, options: Options, source: str | None) -> Iterator[Table]:
@@ -39,18 +41,22 @@ def read_document(pages: Iterable[Page], models: Models, options: Options, sourc
         _log.debug("reading page %d of %s", page.number, source or "the input")
         # Cached, since `detect` rectifies some regions to choose between them.
         rectified = cache(partial(rectify, fasttab=models.fasttab, readers=models.readers))
-        if options.is_one_table:
-            regions = [Region(page.view, is_given=True)]
-        else:
-            regions = detect(page, models.detector, rectified)
+        find = partial(_find, rectified=rectified, models=models, options=options)
         read = partial(_read, rectified=rectified, models=models, options=options, source=source)
-        outcomes = [read(region, page) for region in regions]
+        outcomes = [read(region, page) for region in find(page)]
         tables = [outcome for outcome in outcomes if isinstance(outcome, Table)]
         if page.render_finely and any(isinstance(outcome, Region) for outcome in outcomes):
             scan = page.render_finely()
-            found = detect(scan, models.detector, rectified)
-            tables = list(with_scanned(outcomes, found, scan, read))
+            tables = list(with_scanned(outcomes, find(scan), scan, read))
         yield from tables
+
+
+def _find(page: Page, rectified: Rectify, models: Models, options: Options) -> list[Region]:
+    if options.is_one_table:
+        return [Region(page.view, is_given=True)]
+    if options.guides.region:
+        return [given_region(page, options.guides.region)]
+    return detect(page, models.detector, rectified)
 
 
 def _read(
@@ -60,11 +66,14 @@ def _read(
     if prediction is None or is_false_positive(prediction, region):
         return None
     prediction = recognize(prediction, page, region, models.tablemaster)
+    if columns := options.guides.columns:
+        prediction = with_columns(prediction, columns)
     texts = read_text(prediction, page, models.readers, options.words, options.text)
     if texts is None:
         _log.debug("the text layer does not hold %s: reading it again as a scan", region)
         return region
-    prediction, texts = join_symbol_columns(prediction, texts)
+    if not columns:
+        prediction, texts = join_symbol_columns(prediction, texts)
     table = assemble(prediction, texts, page, source)
-    table.surroundings = None if region.is_given else measure(table, page)
+    table.surroundings = None if options.is_one_table else measure(table, page)
     return review(table, prediction.structure, texts)
