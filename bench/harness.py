@@ -41,13 +41,13 @@ class Bench:
     def sets(self) -> dict[str, list[Case]]:
         if self.tables is None:
             raise Unavailable("it needs --tables")
-        folders = sorted(path.parent for path in self.tables.glob("*/labels.jsonl")) or [self.tables]
+        sources = {path.parent.name: path for path in sorted(self.tables.glob("*/labels.jsonl"))}
         return {
-            folder.name: [
-                Case(folder.name, replace(label, canonical=label.canonical or folder.name in CANONICAL_SETS))
-                for label in read_labels(folder)
+            name: [
+                Case(name, replace(label, canonical=label.canonical or name in CANONICAL_SETS))
+                for label in read_labels(source)
             ]
-            for folder in folders
+            for name, source in (sources or {self.tables.name: self.tables}).items()
         }
 
     def cases(self, per_set: int = 10_000) -> list[Case]:
