@@ -239,6 +239,18 @@ def test_a_poster_is_rendered_within_the_limit():
     assert harvested(drawn(lambda canvas: None, (3000, 3000))).grey.size < 1.01 * MOST_PIXELS
 
 
+def test_a_caption_and_notes_within_the_frame_are_no_rows():
+    rows = [["Item", "Size", "Price"], ["Nut", "M4", "0.10"], ["Bolt", "M6", "0.25"]]
+
+    def draw(canvas):
+        canvas.rect(XS[0], YS[-1] - 20, XS[-1] - XS[0], YS[0] - YS[-1] + 40)
+        canvas.grid(XS, YS), fill(canvas, rows)
+        canvas.drawString(76, YS[0] + 6, "Table 2. Parts"), canvas.drawString(76, YS[-1] - 14, "Source: the stores")
+
+    (table,) = harvested(drawn(draw)).grids
+    assert rows_of(table) == rows
+
+
 def tagged_pdf():
     """An unruled table with its caption, and a paragraph."""
     texts = [

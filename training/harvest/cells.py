@@ -1,5 +1,7 @@
 """Fills a drawn grid with its text, unless it may be something other than one plain table."""
 
+from dataclasses import replace
+
 import numpy as np
 import regex
 
@@ -26,6 +28,19 @@ _ALIGNED_LINES = 4  # so many, side by side in three cells, are rows without rul
 
 class AmbiguousGrid(Exception):
     """Its message says why a grid is no safe label."""
+
+
+def without_caption_and_notes(grid: Grid, text: PageText) -> Grid:
+    """A frame may hold them too, each in a cell across the whole table."""
+    for index in (0, -1):
+        row, col, end_row, end_col = grid.spans[index].tolist()
+        inside = np.flatnonzero(mostly_inside(text.boxes, [grid.cell_boxes[index]]))
+        is_band = end_col - col == len(grid.col_bounds) - 1 and len(grid.spans) > 1
+        if is_band and len(inside) and _CAPTION_OR_NOTE.match(text.claims[inside[0]]):
+            kept = slice(end_row, None) if index == 0 else slice(row + 1)
+            spans = np.delete(grid.spans, index, 0) - np.array([1, 0, 1, 0]) * (kept.start or 0)
+            grid = replace(grid, row_bounds=grid.row_bounds[kept], spans=spans, ruled_rows=grid.ruled_rows[kept])
+    return grid
 
 
 def label_grid(grid: Grid, text: PageText, curves: Array) -> TableLabel:
@@ -99,9 +114,6 @@ def _check_contents(grid: Grid, contents: list[list[Baseline]]) -> None:
     _require(is_filled.mean() >= _LEAST_FILLED_SHARE or is_heading_filled, "it is nearly empty")
     _require(is_filled[row == 0].any(), "it starts with an empty row")
     _require(len(set(col[is_filled])) > 1 or len(set(row[is_filled])) > 2, "its text is in one place")
-    for index in (0, -1):
-        if end_col[index] - col[index] == end_col.max() and contents[index]:
-            _require(not _CAPTION_OR_NOTE.match(contents[index][0][0][1]), "its frame holds a caption or notes")
     for content, is_merged in zip(contents, end_col - col > 1, strict=True):
         _require(not (is_merged and _stands_in_columns(content, grid)), "a rule between its cells does not show")
         n_figures = sum(bool(FIGURE.fullmatch(baseline[-1][1])) for baseline in content)

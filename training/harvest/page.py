@@ -10,7 +10,7 @@ from edgetab.core.types import Array, Box, Pixels
 from training.dataset import PageLabel, TableLabel
 from training.harvest import regions
 from training.harvest.boxes import as_boxes, grown, mostly_inside, mutual_overlap, share_inside, sizes, stack, union
-from training.harvest.cells import AmbiguousGrid, label_grid
+from training.harvest.cells import AmbiguousGrid, label_grid, without_caption_and_notes
 from training.harvest.grids import find_grids
 from training.harvest.ink import ink_in
 from training.harvest.lines import PageText, read_lines
@@ -74,8 +74,9 @@ def _drawn_tables(page: RenderedPage, rules: Rules, text: PageText) -> tuple[lis
         try:
             if overlaps.sum() > 1:
                 raise AmbiguousGrid("it holds another, or lies in one")
-            table = label_grid(grid, text, page.drawing.curves)
-            if regions.is_continued_outside(grid, text, table.font_px):
+            body = without_caption_and_notes(grid, text)
+            table = label_grid(body, text, page.drawing.curves)
+            if regions.is_continued_outside(body, text, table.font_px):
                 raise AmbiguousGrid("its headings or rows go on outside the rules")
             tables.append(table)
         except AmbiguousGrid as reason:
