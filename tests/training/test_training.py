@@ -117,6 +117,16 @@ def test_a_wrong_checkpoint_is_explained(tmp_path):
         checkpoint.load_checkpoint(SAMPLE)
 
 
+@pytest.mark.parametrize(("name", "kind"), [("page", "PageNet"), ("readers", "Readers"), ("fasttab-loose", "FastTab")])
+def test_the_checkpoints_in_training_load(name, kind):
+    assert type(checkpoint.load_checkpoint(checkpoint.BUNDLED / f"{name}.safetensors")).__name__ == kind
+
+
+def test_a_network_that_the_pipeline_cannot_run_is_not_exported():
+    with pytest.raises(edgetab.EdgetabError, match="cannot run yet"):
+        to_onnx(checkpoint.BUNDLED / "page.safetensors")
+
+
 def test_averaging_two_checkpoints(tmp_path):
     start, tuned, out = (tmp_path / f"{name}.safetensors" for name in ("start", "tuned", "out"))
     for path, value in ((start, 1.0), (tuned, 3.0)):
