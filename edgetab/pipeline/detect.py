@@ -38,10 +38,10 @@ def find_boxes(grey: Pixels, detector: Detector) -> list[ScoredBox]:
 
 def given_region(page: Page, box: Box) -> Region:
     """The caller's word that a box, in its units, holds one table."""
-    height, width = page.pixels.shape[:2]
-    edges = np.multiply(box, page.scale).clip(0, [width, height] * 2).round().astype(int).tolist()
+    ends = page.view.from_caller(np.reshape(box, (2, 2))).clip(0, page.view.pixels.shape[::-1])
+    edges = ends.round().astype(int).ravel().tolist()
     if edges[0] == edges[2] or edges[1] == edges[3]:
-        size = f"{width / page.scale:.0f} x {height / page.scale:.0f}"
+        size = "{:.0f} x {:.0f}".format(*page.view.extent)
         raise EdgetabError(f"The region {box} lies outside page {page.number}, which measures {size}.")
     region = Region(page.view.crop(*edges), is_given=True)
     return _as_typeset(region, page.read_words) if page.read_words else region

@@ -23,7 +23,7 @@ _WORD_GAP_HEIGHTS = 2.5  # the same, between words
 
 def measure(table: TableData, page: Page) -> Surroundings | None:
     """None for a crop, or a table that is turned on its page."""
-    size = np.tile(page.pixels.shape[1::-1], 2) / page.scale
+    size = np.tile(page.view.extent, 2)
     x0, y0, x1, y1 = (table.bbox / size).tolist()
     is_crop = min(page.pixels.shape[:2]) < _LEAST_PAGE_PX or (x1 - x0) * (y1 - y0) > _MOST_TABLE_SHARE
     if (is_crop and not page.read_words) or not is_upright(table):

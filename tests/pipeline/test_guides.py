@@ -1,3 +1,5 @@
+import io
+
 import pypdfium2
 import pytest
 
@@ -20,6 +22,14 @@ def test_a_region_is_the_only_table_read(recognizer, text_layer):
 def test_a_pictures_region_is_in_pixels(recognizer):
     picture = pypdfium2.PdfDocument(DOCUMENT)[0].render(2).to_pil()
     assert [table.to_rows() for table in recognizer.extract(picture, region=[2 * x for x in REGION])] == [ROWS]
+
+
+def test_a_faxs_region_is_in_its_stored_pixels(recognizer):
+    page = pypdfium2.PdfDocument(DOCUMENT)[0].render(3).to_pil()
+    page.resize((page.width, page.height // 2)).save(fax := io.BytesIO(), "TIFF", dpi=(216, 108))
+    (table,) = recognizer.extract(fax, region=[edge * scale for edge, scale in zip(REGION, (3, 1.5) * 2, strict=True)])
+    assert table.to_rows() == ROWS
+    assert table.surroundings.bottom == pytest.approx(182 / 842, abs=0.01)
 
 
 @pytest.mark.parametrize("text_layer", [True, False])
