@@ -4,21 +4,23 @@ import math
 from itertools import accumulate, pairwise
 
 from training.typeset.composer import Composer
+from training.typeset.drawings import bar_list, dialog, line_art, listing
 from training.typeset.markup import colour, div, inline
-
-_LABEL_EMS = 0.85
+from training.typeset.svg import label, line, rect
 
 
 def figure(page: Composer, width_ems: float, captioned: float = 0.7) -> str:
     dice, words = page.dice, page.words
     width = min(width_ems * dice.one(1, 1, dice.uniform(0.6, 1)), 55)
     height = min(max(width * dice.uniform(0.35, 0.75), 9), 22)
-    draw = dice.weighted({_chart: 6, _pie: 1, _diagram: 1.5, _picture: 1.5})
+    draw = dice.weighted(
+        {_chart: 5, _pie: 1, _diagram: 1.5, _picture: 1.5, dialog: 3, listing: 2, bar_list: 2, line_art: 2}
+    )
     style = dice.one("", "", "", "outline:1px solid #888") + ";margin:0 auto"
     html = _svg(page, draw(page, width, height), width, height, style)
     if dice.chance(captioned):
-        label = f"<b>{inline(words.term('figure'))} {dice.randint(1, 9)}.</b> {inline(words.sentence())}"
-        html += div(label, f"font-size:.9em;margin-top:.5em;text-align:{dice.one('center', page.sides[0])}")
+        title = f"<b>{inline(words.term('figure'))} {dice.randint(1, 9)}.</b> {inline(words.sentence())}"
+        html += div(title, f"font-size:.9em;margin-top:.5em;text-align:{dice.one('center', page.sides[0])}")
     return div(html, f"margin-bottom:{page.gap_ems:.1f}em")
 
 
@@ -29,7 +31,7 @@ def logo(page: Composer) -> str:
 
 def barcode(page: Composer, width_ems: float) -> str:
     edges = accumulate(page.dice.one(0.1, 0.1, 0.2, 0.3) for _ in range(int(width_ems * 7)))
-    bars = "".join(_rect(left, 0, right - left, 3, 0) for left, right in list(pairwise(edges))[::2])
+    bars = "".join(rect(left, 0, right - left, 3, 0) for left, right in list(pairwise(edges))[::2])
     return _svg(page, bars, width_ems, 3, "margin:.6em auto")
 
 
@@ -42,21 +44,6 @@ def _svg(page: Composer, shapes: str, width: float, height: float, style: str = 
     return f'<svg data-part="figure" style="{size};{style}">{scaled}{texts}</svg>'
 
 
-def _label(text: str, x: float, y: float, anchor: str = "middle") -> str:
-    """Between line feeds, by which `_svg` tells it from the shapes."""
-    place = f'x="{x / _LABEL_EMS:.2f}em" y="{(y + 0.3) / _LABEL_EMS:.2f}em" text-anchor="{anchor}"'
-    return f'\n<text {place} font-size="{_LABEL_EMS}em">{inline(text)}</text>\n'
-
-
-def _rect(x: float, y: float, width: float, height: float, grey: int, extra: str = "") -> str:
-    return f'<rect x="{x:.2f}" y="{y:.2f}" width="{width:.2f}" height="{height:.2f}" fill="{colour(grey)}" {extra}/>'
-
-
-def _line(points: list[tuple[float, float]], grey: int, extra: str = "") -> str:
-    path = " ".join(f"{x:.2f},{y:.2f}" for x, y in points)
-    return f'<polyline points="{path}" fill="none" stroke="{colour(grey)}" {extra}/>'
-
-
 def _chart(page: Composer, width: float, height: float) -> str:
     dice, words = page.dice, page.words
     left, top, right, bottom = 4, 1.5, width - 1, height - 2
@@ -64,31 +51,31 @@ def _chart(page: Composer, width: float, height: float) -> str:
     step, grid, pitch = dice.one(1, 5, 10, 20, 250), dice.one(None, 204, 170, 102), (right - left) / n_points
     names = dice.one([str(2010 + n) for n in range(12)], [words.number(5 * n) for n in range(12)],
                      [words.number(n / 10, 1) for n in range(12)], [f"Q{n % 4 + 1}" for n in range(12)])  # fmt: skip
-    svg, has_uprights = _line([(left, top), (left, bottom), (right, bottom)], 0), dice.chance(0.4)
+    svg, has_uprights = line([(left, top), (left, bottom), (right, bottom)], 0), dice.chance(0.4)
     for tick in range(n_ticks + 1):
         y = bottom - (bottom - top) * tick / n_ticks
-        svg += _label(words.number(tick * step), left - 0.4, y, "end")
-        svg += _line([(left, y), (right, y)], grid) if grid else ""
+        svg += label(words.number(tick * step), left - 0.4, y, "end")
+        svg += line([(left, y), (right, y)], grid) if grid else ""
     xs = [left + pitch * (n + 0.5) for n in range(n_points)]
     for x, name in zip(xs, names, strict=False):
-        svg += _label(name, x, bottom + 1) + (_line([(x, top), (x, bottom)], grid) if grid and has_uprights else "")
+        svg += label(name, x, bottom + 1) + (line([(x, top), (x, bottom)], grid) if grid and has_uprights else "")
     kind, n_series = dice.one("bars", "bars", "lines", "dots", "heat"), dice.count(1, 3)
     shows_values = n_series == 1 and dice.chance(0.6)
     for series, grey in enumerate(dice.sample([34, 85, 136, 187], n_series)):
         points = [(x, dice.uniform(top + 1.2, bottom - 0.5)) for x in xs]
         bar = 0.7 * pitch / n_series
         if kind == "lines":
-            svg += _line(points, grey, 'stroke-width=".15"')
+            svg += line(points, grey, 'stroke-width=".15"')
         for x, y in points:
             if kind == "bars":
-                svg += _rect(x - 0.35 * pitch + series * bar, y, bar, bottom - y, grey)
-                svg += _label(words.number((bottom - y) / (bottom - top) * step * n_ticks), x, y - 0.7) * shows_values
+                svg += rect(x - 0.35 * pitch + series * bar, y, bar, bottom - y, grey)
+                svg += label(words.number((bottom - y) / (bottom - top) * step * n_ticks), x, y - 0.7) * shows_values
             elif kind == "dots":
-                svg += "".join(_rect(x + dice.gauss(0, 0.6), y + dice.gauss(0, 0.5), 0.3, 0.3, grey) for _ in range(6))
+                svg += "".join(rect(x + dice.gauss(0, 0.6), y + dice.gauss(0, 0.5), 0.3, 0.3, grey) for _ in range(6))
             elif kind == "heat" and not series:
                 tall = (bottom - top) / n_ticks
                 svg += "".join(
-                    _rect(x - pitch / 2, top + n * tall, pitch, tall, dice.randrange(256)) for n in range(n_ticks)
+                    rect(x - pitch / 2, top + n * tall, pitch, tall, dice.randrange(256)) for n in range(n_ticks)
                 )
     return svg
 
@@ -102,9 +89,9 @@ def _pie(page: Composer, width: float, height: float) -> str:
             f"{width / 4 + radius * math.cos(a):.2f},{height / 2 + radius * math.sin(a):.2f}" for a in angles
         )
         svg += f'<polygon points="{width / 4},{height / 2} {rim}" fill="{colour(30 + 45 * n)}" stroke="white"/>'
-        svg += _rect(width / 2 + 0.6, 1.1 + 1.5 * n, 0.8, 0.8, 30 + 45 * n)
+        svg += rect(width / 2 + 0.6, 1.1 + 1.5 * n, 0.8, 0.8, 30 + 45 * n)
         legend = f"{page.words.word()[: int(width / 2 - 6)]} {(end - start) / math.tau:.0%}"
-        svg += _label(legend, width / 2 + 2, 1.5 + 1.5 * n, "start")
+        svg += label(legend, width / 2 + 2, 1.5 + 1.5 * n, "start")
     return svg
 
 
@@ -115,15 +102,15 @@ def _diagram(page: Composer, width: float, height: float) -> str:
         ((col + 0.5) * width / n_cols, (row + 0.5) * height / n_rows) for row in range(n_rows) for col in range(n_cols)
     ]
     nodes = [node for n, node in enumerate(nodes) if n < 2 or dice.chance(0.75)]
-    svg = "".join(_line([start, (start[0], end[1]), end], 0) for start, end in pairwise(nodes))
+    svg = "".join(line([start, (start[0], end[1]), end], 0) for start, end in pairwise(nodes))
     fill, outline = dice.one(255, 238, 204), f'stroke="black" rx="{dice.one(0, 0, 0.6)}"'
     return svg + "".join(
-        _rect(x - 5, y - 1.4, 10, 2.8, fill, outline) + _label(page.words.word()[:11], x, y) for x, y in nodes
+        rect(x - 5, y - 1.4, 10, 2.8, fill, outline) + label(page.words.word()[:11], x, y) for x, y in nodes
     )
 
 
 def _picture(page: Composer, width: float, height: float) -> str:
-    return _rect(0, 0, width, height, page.dice.randrange(220)) + "".join(
+    return rect(0, 0, width, height, page.dice.randrange(220)) + "".join(
         _blob(page, width, height, 0.5) for _ in range(25)
     )
 

@@ -1,6 +1,7 @@
 """Fills a column with a random run of tables, prose and figures. The engine drops whatever does not fit."""
 
 from collections.abc import Callable
+from copy import copy
 
 from training.typeset import prose, stationery
 from training.typeset.composer import Composer
@@ -29,9 +30,11 @@ def fill(page: Composer, width_ems: float, height_ems: float, genres: Genres, n_
 def tables(page: Composer, genres: Genres, n_rows: int, width_ems: float, side_by_side: float = 0.1) -> str:
     """One table, or a few in a row, or one beside text or a figure."""
     dice = page.dice
+    if dice.chance(0.1):
+        return _siblings(page, dice.weighted(genres), min(n_rows, 9), width_ems)
     if width_ems < 44 or not dice.chance(side_by_side):
         return exhibit(page, dice.weighted(genres), n_rows, width_ems)
-    n_panels, gap = 3 if width_ems > 66 and dice.chance(0.4) else 2, dice.skewed(1, 4)
+    n_panels, gap = 3 if width_ems > 66 and dice.chance(0.4) else 2, dice.skewed(0.6, 4)
     width = (width_ems - gap * (n_panels - 1)) / n_panels
     panels = [
         exhibit(page, dice.weighted(genres), dice.one(n_rows, dice.count(2, n_rows)), width)
@@ -45,13 +48,24 @@ def tables(page: Composer, genres: Genres, n_rows: int, width_ems: float, side_b
     return row([div(panel, "flex:1") for panel in panels], f"gap:{gap:.1f}em")
 
 
+def _siblings(page: Composer, genre: str, most_rows: int, width_ems: float) -> str:
+    """Tables of one look, one close under another, some with a single row."""
+    dice, captioned = page.dice, page.dice.one(0, 1)
+    close = copy(page)
+    close.gap_ems = dice.skewed(0.5, 2)
+    return "".join(
+        exhibit(close, genre, dice.count(1, most_rows), width_ems, captioned=captioned)
+        for _ in range(dice.randint(2, 3))
+    )
+
+
 def filler(page: Composer, width_ems: float) -> str:
     """A block that is no table."""
     make: Callable[[], str] = page.dice.weighted({
         lambda: prose.body_text(page): 10,
         lambda: prose.heading(page) + prose.body_text(page): 4,
         lambda: prose.bullets(page): 2.2,
-        lambda: figure(page, width_ems): 1.8,
+        lambda: figure(page, width_ems): 2.8,
         lambda: prose.definitions(page): 0.6,
         lambda: prose.equation(page): 0.5 * (not page.is_screen),
         lambda: prose.callout(page): 0.6,

@@ -47,7 +47,9 @@ def invent(words: Wording, genre: str, n_rows: int, width_ems: float, is_boxed: 
         _span_rows(words, rows, is_boxed)
     elif genre != "receipt" and n_rows > 4 and dice.chance(0.45 if genre == "figures" else 0.15):
         rows = _with_sections(words, rows, columns)
-    if columns[-1].is_numeric and dice.chance({"invoice": 0.85, "receipt": 0.9, "datasheet": 0}.get(genre, 0.35)):
+    elif n_rows == 1 and genre != "invoice" and dice.chance(0.3):
+        rows = [[(words.phrase(4), 1, len(columns), "")]]  # such as "No entries"
+    if columns[-1].is_numeric and dice.chance({"invoice": 0.7, "receipt": 0.9, "datasheet": 0}.get(genre, 0.35)):
         rows += _totals(words, columns, is_bill=genre in ("invoice", "receipt"))
     head = [] if dice.chance(0.6 if genre == "receipt" else 0.04) else _head(words, genre, columns)
     return from_rows(head + rows, len(head))
@@ -78,6 +80,7 @@ def _figure_columns(words: Wording) -> list[Column]:
 def _body(words: Wording, genre: str, columns: list[Column], texts: list[list[str]]) -> list[Row]:
     dice, kinds = words.dice, [column.kind for column in columns]
     details = dice.one(0, 0.3, 0.9) if genre in ("invoice", "statement") else dice.one(0, 0, 0, 0, 0.4)
+    has_long_details = genre == "invoice" and dice.chance(0.4)
     repeats_dates, reference = genre != "statement" or dice.chance(0.7), words.code_writer()
     flags = ["r" if column.is_numeric else "p" if column.kind == "status" else "" for column in columns]
     rows: list[Row] = []
@@ -87,7 +90,9 @@ def _body(words: Wording, genre: str, columns: list[Column], texts: list[list[st
             if kind == left_out or (kind == "date" and not repeats_dates and rows and dice.chance(0.5)):
                 text = ""
             elif kind == "description" and dice.chance(details):
-                lines = (dice.one(words.phrase(6), f"{words.word()} {reference()}") for _ in range(dice.count(1, 3)))
+                lines = [dice.one(words.phrase(6), f"{words.word()} {reference()}") for _ in range(dice.count(1, 3))]
+                if has_long_details:
+                    lines += [words.paragraph(1), f"{words.term('field')}: {columns[-1].write()}"][: dice.randint(0, 2)]
                 text, flag = "\n".join([text, *lines]), "d"
             row.append((text, 1, 1, flag))
         rows.append(row)

@@ -35,9 +35,9 @@ KINDS = {
     "no table": Kind(13, paper.no_table),
     "web page": Kind(4.5, screens.web_page, "screen"),
     "admin screen": Kind(5, screens.admin_screen, "screen"),
-    "spreadsheet": Kind(3.3, screens.spreadsheet, "screen"),
+    "spreadsheet": Kind(4.5, screens.spreadsheet, "screen"),
 }
-_MONOSPACED = {"receipt": 0.7, "ledger": 0.3, "long table": 0.15, "statement": 0.12, "invoice": 0.06}
+_MONOSPACED = {"receipt": 0.7, "ledger": 0.3, "long table": 0.15, "statement": 0.12, "invoice": 0.12}
 
 
 def compose_web_page(words: Wording, corpus: Corpus | None, kind: str) -> WebPage:

@@ -7,7 +7,7 @@ from training.typeset.flows import Genres, fill, filler, flow, tables
 from training.typeset.markup import div, inline, lines, row
 from training.typeset.table_html import exhibit
 
-REPORT_GENRES: Genres = {"real": 12, "figures": 3, "mixed": 2, "office": 1.5, "datasheet": 0.5, "fields": 0.4}
+REPORT_GENRES: Genres = {"real": 12, "figures": 3, "mixed": 2, "office": 2.5, "datasheet": 0.5, "fields": 0.4}
 _OFFICE_GENRES: Genres = {"office": 6, "fields": 1.5, "checklist": 1.5, "mixed": 1.5, "real": 2, "timetable": 0.7}
 
 
@@ -33,7 +33,7 @@ def article(page: Composer, width: float, height: float, has_tables: bool = True
 
 def no_table(page: Composer, width: float, height: float) -> str:
     dice = page.dice
-    match dice.weighted({"prose": 4, "article": 3, "contents": 1.2, "letter": 2, "form": 1, "figures": 1}):
+    match dice.weighted({"prose": 4, "article": 3, "contents": 1.2, "letter": 2, "form": 1, "figures": 3}):
         case "article":
             return article(page, width, height, has_tables=False)
         case "contents":
@@ -47,7 +47,12 @@ def no_table(page: Composer, width: float, height: float) -> str:
                 prose.heading(page) + dice.one(stationery.blanks, stationery.details)(page) for _ in range(5)
             )
         case "figures":
-            html = "".join(row([div(figure(page, width / 2 - 1), "flex:1") for _ in "ab"], "gap:2em") for _ in "abc")
+            count = dice.one(1, 2)
+            html = "".join(
+                row([div(figure(page, width / count - 1), "flex:1") for _ in range(count)], "gap:2em")
+                + prose.body_text(page, 2) * dice.chance(0.5)
+                for _ in range(4)
+            )
         case _:
             html = fill(page, width, height, {}, 0)
     return _with_running_lines(page, flow(html))
@@ -57,8 +62,8 @@ def invoice(page: Composer, width: float, height: float) -> str:
     dice = page.dice
     html = _opening(page, "invoice", width)
     html += exhibit(page, "mixed", 1, width, ruling="grid", captioned=0) if dice.chance(0.12) else ""
-    html += exhibit(page, "invoice", dice.one(dice.count(1, 24), dice.randint(3, 10)), width, captioned=0.03)
-    html += exhibit(page, "figures", dice.count(1, 3), width / 2, captioned=0.2) if dice.chance(0.08) else ""
+    html += exhibit(page, "invoice", dice.one(dice.count(1, 24), dice.randint(3, 10)), width, captioned=0.15)
+    html += exhibit(page, "figures", dice.count(1, 3), width / 2, captioned=0.5) if dice.chance(0.25) else ""
     return flow(html + _closing(page, width)) + _foot(page)
 
 

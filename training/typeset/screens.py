@@ -50,7 +50,7 @@ def spreadsheet(page: Composer, width: float, height: float) -> str:
     genre, n_rows = dice.one("real", "ledger", "figures", "listing", "mixed"), dice.randint(4, int(height / 1.4))
     index = page.add_table(genre, n_rows, width * 0.7, dice.one("grid", "none", "none", "head"))
     gridline = Rule(1, "solid", dice.choice(_GRIDLINE_GREYS))
-    padding = dice.uniform(0.15, 0.5), dice.uniform(0.02, 0.2)
+    padding = dice.skewed(0.06, 0.5), dice.uniform(0.02, 0.2)
     page.tables[index] = replace(_with_gridlines(page.tables[index], gridline), padding_ems=padding)
     line = f"{page.hairline_px}px solid {colour(gridline.grey)}"
     rows = "".join(f"<tr>{cells}</tr>" for cells in _sheet_rows(page, index, line, width, height))

@@ -70,7 +70,7 @@ def style_table(dice: Dice, content: Content, ruling: str, right_to_left: bool =
     """`ruling` is "grid", "rows", "booktabs", "head", "columns", "frame", "accounts", "stripes" or "none"."""
     cells = _style_cells(dice, content, ruling)
     row_rules, col_rules = _choose_rules(dice, content, ruling, cells)
-    tightest = 0.15 if ruling in ("grid", "columns") else 0.3
+    tightest = 0.1 if ruling in ("grid", "columns") else 0.3
     padding = dice.skewed(tightest, 1.0), dice.one(dice.uniform(0, 0.2), dice.skewed(0.1, 0.5), dice.skewed(0.15, 0.8))
     if right_to_left:
         n_cols, flipped = content.owners.shape[1], {"left": "right", "right": dice.one("left", "right")}
@@ -100,6 +100,7 @@ def _style_cells(dice: Dice, content: Content, ruling: str) -> list[StyledCell]:
     has_row_rules = ruling in ("grid", "rows", "stripes")
     valign = dice.weighted({"top": 5, "middle": 4 if has_row_rules else 0.4, "bottom": 0.4})
     head_valign, span_valign = dice.one("middle", "bottom", valign), dice.one("middle", valign)
+    last_valign = "bottom" if dice.chance(0.1) else valign  # a bill's amount often stands by an item's last line
     ink, cells = dice.one(0, 0, 0, 0, 17, 34, 68), []
     for place in content.places():
         flags, in_head = content.flags[place.cell], place.row < head
@@ -119,6 +120,8 @@ def _style_cells(dice: Dice, content: Content, ruling: str) -> list[StyledCell]:
             fill = tint(1) if dice.chance(highlights) else stub_fill if place.col == 0 and stub_fill < WHITE else fill
             is_bold = "b" in flags or (bold_stub and place.col == 0)
         cell_valign = head_valign if in_head else span_valign if place.end_row - place.row > 1 else valign
+        if not in_head and "r" in flags and place.end_col == content.owners.shape[1]:
+            cell_valign = last_valign
         cell_ink = WHITE if fill in _DARK_FILLS else ink
         cells.append(StyledCell(content.texts[place.cell], flags, place, align, cell_valign, fill, cell_ink, is_bold))
     return cells

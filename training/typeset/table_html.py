@@ -95,7 +95,7 @@ def exhibit(
 ) -> str:
     """A table, which has a caption with the probability `captioned`, and then perhaps notes."""
     dice, look = page.dice, page.style_dice("table")
-    scale = 1 if page.font_px < 12.5 else look.one(1, 1, 1, 0.92, 0.85)
+    scale = 1 if page.font_px < 12.5 else max(look.one(1, 1, 1, 0.92, 0.85, 0.72), 9.5 / page.font_px)
     markup = TableMarkup(page, page.add_table(genre, n_rows, width_ems / scale, ruling))
     table, rows = markup.table, markup.rows()
     heights = [""] * len(rows)
@@ -115,9 +115,12 @@ def exhibit(
     if has_caption := dice.chance(captioned):
         is_below = look.chance(0.12)
         above, below = ("", _caption(page, "below")) if is_below else (_caption(page, ""), "")
-    if dice.chance(0.4 if has_caption else 0.08 * (genre != "receipt")):
+    if genre not in ("receipt", "invoice") and dice.chance(0.2 if has_caption else 0.05):
+        above += _unit_line(page)
+    if dice.chance(0.5 if has_caption else 0.08 * (genre != "receipt")):
         below += _notes(page)
-    return div(above + html + below, f"margin-bottom:{page.gap_ems:.1f}em", css_class="exhibit")
+    frame = look.one(*[""] * 6, "border:1px solid #444;padding:.5em", "background:#eee;padding:.6em") * has_caption
+    return div(above + html + below, f"margin-bottom:{page.gap_ems:.1f}em;{frame}", css_class="exhibit")
 
 
 def _last_open_item(table: StyledTable) -> int | None:
@@ -145,7 +148,17 @@ def _caption(page: Composer, css_class: str) -> str:
         title += div(f"({inline(words.phrase(5))})", "font-weight:normal;font-size:.9em")
     style = look.one("", "", "font-weight:bold", "font-style:italic") + look.one("", "", ";text-align:center")
     style += f";font-size:{look.one(0.9, 1, 1, 1.1)}em;margin:{look.uniform(0.1, 0.8):.1f}em 0"
+    if not css_class and look.chance(0.15):  # a band
+        style += ";padding:.25em .4em;margin-bottom:.15em;" + look.one("background:#ccc", "background:#444;color:#fff")
     return div(title, style, part="caption", css_class=css_class)
+
+
+def _unit_line(page: Composer) -> str:
+    """Such as "(in thousands)", between a caption and its table."""
+    dice, words = page.dice, page.words
+    text = dice.one("({})", "({})", "{}").format(dice.one(words.phrase(3), words.phrase(7), f"{words.currency_sign}m"))
+    style = f"font-size:{dice.one(0.85, 1)}em;text-align:{dice.one('left', 'center', 'right')}"
+    return div(inline(text), style + dice.one("", "", ";font-style:italic"), part="caption")
 
 
 def _notes(page: Composer) -> str:
