@@ -4,7 +4,20 @@ import argparse
 import json
 from pathlib import Path
 
-from bench import command, endurance, finetuning, gpu, networks, pages, sizes, structure, studies, tablemaster, text
+from bench import (
+    command,
+    documents,
+    endurance,
+    finetuning,
+    gpu,
+    networks,
+    pages,
+    sizes,
+    structure,
+    studies,
+    tablemaster,
+    text,
+)
 from bench.harness import Bench, Unavailable
 from edgetab.errors import exits_on_error
 
@@ -14,7 +27,7 @@ SUITES = {
         structure.structure, structure.precisions, text.text, tablemaster.narrow, tablemaster.published,
         pages.detection, pages.pdfs, pages.straightening, sizes.sizes, command.start, command.folder,
         networks.networks, studies.anonymised, studies.recursion, finetuning.finetuning, gpu.gpu,
-        endurance.endurance,
+        documents.documents, endurance.endurance,
     )
 }  # fmt: skip
 
@@ -24,6 +37,7 @@ def main(argv: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser("python -m bench", description=__doc__)
     parser.add_argument("suites", nargs="*", metavar="SUITE", help=f"default: all of {', '.join(SUITES)}")
     parser.add_argument("--tables", type=Path, help="a folder of labelled tables, or of such folders")
+    parser.add_argument("--documents", type=Path, metavar="FOLDER", help="a folder of sets of labelled documents")
     parser.add_argument(
         "--peers", type=Path, metavar="PYTHON", help="the interpreter that has bench/peers/requirements.txt"
     )
@@ -32,7 +46,7 @@ def main(argv: list[str] | None = None) -> None:
     args = parser.parse_args(argv)
     if unknown := set(args.suites) - SUITES.keys():
         parser.error(f"there is no suite {unknown.pop()}")
-    bench = Bench(args.tables, args.peers, args.share)
+    bench = Bench(args.tables, args.peers, args.share, args.documents)
     for name in args.suites or SUITES:
         try:
             SUITES[name](bench)

@@ -35,6 +35,7 @@ class Bench:
     tables: Path | None
     peers: Path | None
     share: float  # of each suite's usual number of inputs
+    documents: Path | None = None
     results: dict[str, dict[str, dict[str, Any]]] = field(default_factory=dict)
 
     @cached_property

@@ -22,7 +22,7 @@ SETTLE_S = 0.04  # a peer's threads spin on for a while after its answer, on the
 
 @contextmanager
 def peer(python: Path, name: str, threads: int, settle: bool = True) -> Iterator[Callable[[Any], tuple[Any, float]]]:
-    """A function from a decoded picture, or a (PDF, page) pair, to the peer's answer and its seconds."""
+    """A function from a decoded picture, or a PDF with or without a page, to the peer's answer and its seconds."""
     with tempfile.TemporaryDirectory() as folder, Path(folder, "log").open("w+") as log:
         command = [str(python), str(WORKER), name, str(threads)]
         with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=log, text=True) as process:
@@ -56,6 +56,5 @@ def table_from_html(markup: str | None) -> Table:
 
 
 def table_from_rows(rows: list[list[str | None]]) -> Table:
-    return Table(
-        cells=[Cell(r, c, 1, 1, (0, 0, 0, 0), text or "") for r, row in enumerate(rows) for c, text in enumerate(row)]
-    )
+    cells = [Cell(r, c, 1, 1, (0, 0, 0, 0), text or "") for r, row in enumerate(rows) for c, text in enumerate(row)]
+    return Table(len(rows), max(map(len, rows), default=0), cells=cells)

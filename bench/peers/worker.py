@@ -87,6 +87,17 @@ def image_to_table(_: int) -> Peer:
     return read
 
 
+def pymupdf_layout(_: int) -> Peer:
+    import pymupdf.layout  # noqa: F401  # without it, pymupdf4llm would silently fall back to its rules
+    import pymupdf4llm
+
+    def read(request: Any) -> Any:
+        boxes = (box for page in json.loads(pymupdf4llm.to_json(request[0]))["pages"] for box in page["boxes"])
+        return [(box["table"]["bbox"], box["table"]["extract"]) for box in boxes if box["boxclass"] == "table"]
+
+    return read
+
+
 PEERS = {
     "SLANet-plus": slanet,
     "RapidTable + RapidOCR": rapidtable,
@@ -95,6 +106,7 @@ PEERS = {
     "Camelot, stream": camelot_with("stream"),
     "pdfplumber": plumber,
     "img2table": image_to_table,
+    "PyMuPDF Layout": pymupdf_layout,
 }
 
 
