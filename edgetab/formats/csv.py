@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterable, Iterator
 
 from edgetab.core.results import Repeat, TableData
+from edgetab.core.unicode import well_formed
 from edgetab.errors import EdgetabError
-from edgetab.formats.unicode import well_formed
 
 _FORMULA_START = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
 # A signed number with no operator after it is either that number or no valid formula. Stars mark significance.

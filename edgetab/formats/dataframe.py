@@ -6,9 +6,9 @@ from decimal import Decimal
 from typing import TYPE_CHECKING, Any
 
 from edgetab.core.results import Repeat, TableData
+from edgetab.core.unicode import well_formed
 from edgetab.errors import needs_extra
 from edgetab.formats.locales import Conventions
-from edgetab.formats.unicode import well_formed
 from edgetab.formats.values import Value, read_values
 
 if TYPE_CHECKING:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from html import escape
 
 from edgetab.core.results import Cell, TableData
-from edgetab.formats.unicode import well_formed
+from edgetab.core.unicode import well_formed
 
 STYLE = (
     "body{font-family:system-ui,sans-serif}table{border-collapse:collapse;margin:1em 0}"

@@ -9,9 +9,9 @@ import numpy as np
 
 from edgetab.core.results import Cell, TableData, TableWarning, Word
 from edgetab.core.types import Box
+from edgetab.core.unicode import well_formed
 from edgetab.errors import EdgetabError
 from edgetab.formats.locales import Conventions
-from edgetab.formats.unicode import well_formed
 
 FORMAT_VERSION = 1
 MAX_GRID_CELLS = 10_000_000

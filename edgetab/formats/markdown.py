@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 
 from edgetab.core.results import Repeat, TableData
-from edgetab.formats.unicode import well_formed
+from edgetab.core.unicode import well_formed
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>|~]|&(?=#?\w+;)")
 

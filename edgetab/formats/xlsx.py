@@ -10,9 +10,9 @@ from typing import Any
 from unicodedata import east_asian_width
 
 from edgetab.core.results import Cell, Repeat, TableData, TableWarning
+from edgetab.core.unicode import well_formed
 from edgetab.errors import EdgetabError
 from edgetab.formats.locales import Conventions
-from edgetab.formats.unicode import well_formed
 from edgetab.formats.values import Converted, Values, read_values
 
 MAX_COLUMN_CHARS = 60

@@ -15,6 +15,7 @@ import numpy as np
 
 from edgetab.core.symbols import RIGHT_TO_LEFT
 from edgetab.core.types import Array, Box
+from edgetab.core.unicode import well_formed
 from edgetab.core.view import corners
 from edgetab.core.words import LayerWords, Words
 from edgetab.io.layer.annotations import CheckBox
@@ -125,5 +126,5 @@ def _logical_order(word: str, boxes: Array) -> str:
         ]
         parts = groupby(shown, lambda letter: unicodedata.bidirectional(letter) in ("L", "EN", "AN", "CS", "ET"))
         word = "".join("".join(part)[:: -1 if runs_rightwards else 1] for runs_rightwards, part in parts)
-    word = word.encode("utf-16", "surrogatepass").decode("utf-16", "replace")  # PDFium may give a letter as two halves
+    word = well_formed(word)  # PDFium may give a letter as two halves
     return _PRESENTATION_FORMS.sub(lambda forms: unicodedata.normalize("NFKC", forms[0]), word)

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from edgetab.core.unicode import well_formed
 from edgetab.core.view import corners
 from edgetab.core.words import Words
 from edgetab.errors import EdgetabError
@@ -31,7 +32,7 @@ def parse_words(words: WordSource) -> Words:
                 f"Cannot use the word {word!r:.80}. Give each as (box, text): (x0, y0, x1, y1) or four (x, y) corners, "
                 "then a string."
             ) from error
-        text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")  # no file can hold half a character
+        text = well_formed(text)  # no file can hold half a character
         if text.strip():
             quads.append(box.reshape(4, 2) if box.size == 8 else corners(box.reshape(1, 4))[0])
             texts.append(text.strip())
