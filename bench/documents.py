@@ -111,8 +111,8 @@ def documents(bench: Bench) -> None:
     if bench.documents is None and bench.tables is None:
         raise Unavailable("it needs --documents")
     recognizer = Recognizer().warm_up()
-    parts = {each.folder: partial(_compare, each) for each in SETS}
-    for name, part in (*parts.items(), ("ruled", _ruled)):
+    parts: dict[str, Callable[[Bench, Recognizer], None]] = {each.folder: partial(_compare, each) for each in SETS}
+    for name, part in (parts | {"ruled": _ruled}).items():
         try:
             part(bench, recognizer)
         except Unavailable as cause:

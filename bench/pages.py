@@ -16,8 +16,10 @@ from bench.peer import peer, table_from_rows
 from edgetab import Recognizer, Table
 from edgetab.core.imaging import to_grey
 from edgetab.core.types import Array, Pixels
-from edgetab.core.view import View
-from edgetab.pipeline.detect import find_boxes
+from edgetab.core.view import View, bounds, corners
+from edgetab.io.page import Page
+from edgetab.networks.page import Detector
+from edgetab.pipeline.detect import find_tables
 from edgetab.pipeline.recognize import predict
 from edgetab.pipeline.records import Region
 from edgetab.pipeline.rectify.search import rectify
@@ -61,7 +63,7 @@ def detection(bench: Bench) -> None:
             pixels = page.render(SCALE).to_numpy()[..., :3].copy()
             wanted = (np.reshape(labelled.get((file, number), []), (-1, 4))[:, [0, 3, 2, 1]] * [1, -1, 1, -1]) * SCALE
             wanted[:, 1::2] += len(pixels)
-            runs = {"edgetab": timed(lambda p=pixels: [found.box for found in find_boxes(to_grey(p), detector)])} | (
+            runs = {"edgetab": timed(lambda p=pixels: _boxes(p, detector))} | (
                 {"Table Transformer": ask(pixels)} if ask else {}
             )
             for name, (found, took) in runs.items():
@@ -77,6 +79,11 @@ def detection(bench: Bench) -> None:
     if ask:
         goal("our F1", rows["edgetab"]["F1"], rows["Table Transformer"]["F1"])
         goal("the speed-up", rows["Table Transformer"]["median ms"] / rows["edgetab"]["median ms"], 10)
+
+
+def _boxes(pixels: Pixels, detector: Detector) -> Array:
+    view, detection = find_tables(Page(1, pixels), detector)
+    return bounds(view.to_caller(corners(detection.boxes)))
 
 
 def pdfs(bench: Bench) -> None:

@@ -6,6 +6,7 @@ from random import Random
 import cv2
 
 from edgetab.core.imaging import scaled
+from edgetab.networks.registry import DETECTOR_FAMILIES
 from edgetab.tools.calibration.runs import Example
 from edgetab.tools.labels import Label
 from training.labelled import LabelledTable
@@ -17,7 +18,7 @@ from training.wear import relight
 def rendered_examples(family: str, count: int) -> list[Example]:
     rnd = Random(0)
     tables = random_tables(rnd)
-    if family == "detector":
+    if family in DETECTOR_FAMILIES:
         return [Example(relight(compose(tables, rnd).grey, rnd)) for _ in range(count // 3 + 1)]
     return [_example(table, rnd) for table in islice(tables, count)]
 

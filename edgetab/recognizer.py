@@ -19,7 +19,7 @@ from edgetab.io.images import SAMPLE, load_page
 from edgetab.io.page import Page, PageChoice
 from edgetab.io.sources import ImageSource, source_name
 from edgetab.io.words import WordSource, parse_words
-from edgetab.networks.registry import STRUCTURE_FAMILIES, Models, open_model
+from edgetab.networks.registry import DETECTOR_FAMILIES, STRUCTURE_FAMILIES, Models, open_model
 from edgetab.pipeline.flow import Options, read_document
 from edgetab.pipeline.guides import Guides
 from edgetab.runtime import choose_backend
@@ -60,7 +60,7 @@ class Recognizer:
         files = {
             "model": (model, STRUCTURE_FAMILIES),
             "ocr_model": (ocr_model, ["ppocr"]),
-            "detector": (detector, ["detector"]),
+            "detector": (detector, DETECTOR_FAMILIES),
         }
         chosen = [_open(key, *file) for key, file in files.items() if file[0] is not None or key == "model"]
         self._models = Models(choose_backend(chosen[0].runtime, backend, threads), chosen)

@@ -4,11 +4,12 @@ import argparse
 
 from calibration.quantise import add_calibration_options, calibrate
 from edgetab.errors import exits_on_error
+from edgetab.networks.registry import job_of
 from edgetab.runtime import modelfile
 from export.to_onnx import to_onnx
 from training import checkpoint
 
-NAMES = ("fasttab", "quickread", "tablemaster", "detector")  # FastTab first, since the others are judged behind it
+NAMES = ("fasttab", "quickread", "tablemaster", "page")  # FastTab first, since the others are judged behind it
 
 
 @exits_on_error
@@ -18,7 +19,8 @@ def main(argv: list[str] | None = None) -> None:
     add_calibration_options(parser)
     args = parser.parse_args(argv)
     for name in args.only:
-        calibrate(to_onnx(checkpoint.BUNDLED / f"{name}.safetensors"), args).save(modelfile.BUNDLED / f"{name}.edgetab")
+        model = calibrate(to_onnx(checkpoint.BUNDLED / f"{name}.safetensors"), args)
+        model.save(modelfile.BUNDLED / f"{job_of(name)}.edgetab")
 
 
 if __name__ == "__main__":

@@ -12,26 +12,36 @@ from edgetab.networks.fasttab.pooling import STRIDE, pooling_matrices
 from edgetab.networks.thresholds import FastTabThresholds
 from edgetab.runtime.modelfile import ModelFile, ShapeRange
 from export.tracing import check, noise, provenance, trace
-from training.fasttab.network import FastTab
+from training.fasttab.network import FastTab, GridNet
 from training.fasttab.paper import PaperFastTab
 
 SETTINGS = {"font_px": 8.4, "width_share": 0.8, **FastTabThresholds().as_settings()}
+MARGIN_EMS = 1.5  # of page that `extract` leaves around a table, for a network that finds its ends
 GRID_OUTPUTS = ("row_logits", "col_logits", "lines", "pose", *SHARED_FEATURES)
 # The least, the usual and the largest tile, as height, width, rows and columns.
 TILES = ((16, 16, 1, 1), (256, 512, 16, 8), (1280, 2048, 320, 256))
 
 
-class _TakesBytes(nn.Module):
+class _Grid(nn.Module):
+    """Takes bytes. What lies outside the table counts as no content."""
+
     def __init__(self, network: nn.Module) -> None:
         super().__init__()
         self.network = network
+        self.outside = network.outside if isinstance(network, GridNet) and network.knows_outside else None
 
     def forward(self, patches: Tensor) -> tuple[Tensor, ...]:
-        return tuple(self.network(patches.float()))
+        rows, cols, *rest = self.network(patches.float())
+        if self.outside:
+            rows, cols = (
+                torch.stack([torch.minimum(logits[..., 0], -outside), logits[..., 1]], 2)
+                for logits, outside in zip((rows, cols), self.outside(*rest[-2:]), strict=True)
+            )
+        return rows, cols, *rest
 
 
 def export(network: FastTab | PaperFastTab, checkpoint: Path) -> ModelFile:
-    grid = _TakesBytes(network.grid).eval()
+    grid = _Grid(network.grid).eval()
     example, *checks = (
         {"patches": noise(1, height // 4, width // 4, 16)} for height, width in ((96, 160), (48, 320), (272, 112))
     )
@@ -48,7 +58,8 @@ def export(network: FastTab | PaperFastTab, checkpoint: Path) -> ModelFile:
         "grid": trace(grid, example, GRID_OUTPUTS, {"patches": {1: 4 * Dim("height"), 2: 4 * Dim("width")}}),
         "span": trace(network.span, span_example, ["slots"], span_dims),
     }
-    model = ModelFile("fasttab", "onnx", "fp32", SETTINGS, provenance(checkpoint), graphs, _shapes(span_example))
+    settings = SETTINGS | ({"margin_ems": MARGIN_EMS} if grid.outside else {})
+    model = ModelFile("fasttab", "onnx", "fp32", settings, provenance(checkpoint), graphs, _shapes(span_example))
     check(model, "grid", grid, GRID_OUTPUTS, checks)
     check(model, "span", network.span, ["slots"], span_checks)
     return model

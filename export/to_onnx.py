@@ -9,14 +9,14 @@ from calibration.quantise import add_calibration_options, calibrate
 from edgetab.errors import EdgetabError, exits_on_error
 from edgetab.runtime.modelfile import ModelFile
 from edgetab.runtime.precision import PRECISIONS, with_precision
-from export import detector, fasttab, importers, ppocr, quickread, tablemaster
+from export import fasttab, importers, page, ppocr, quickread, tablemaster
 from training.checkpoint import BUNDLED, load_checkpoint
 
 _EXPORTERS: dict[str, Callable[[Any, Path], ModelFile]] = {
     "FastTab": fasttab.export,
     "PaperFastTab": fasttab.export,
     "TableMaster": tablemaster.export,
-    "Detector": detector.export,
+    "PageNet": page.export,
     "QuickRead": quickread.export,
 }
 

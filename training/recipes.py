@@ -2,13 +2,11 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import partial
 from random import Random
 
 from torch import nn
 
 from training.batching import Batch, by_size
-from training.detector.network import Detector
 from training.fasttab import samples as fasttab
 from training.fasttab.network import FastTab
 from training.fasttab.paper import PaperFastTab
@@ -41,8 +39,8 @@ def _tablemaster_batches(sources: Sources, rnd: Random, multiple: int) -> Iterat
     return by_size((tablemaster.make_sample(table, rnd) for table in sources.tables(rnd)), 3.8e5, multiple)
 
 
-def _page_batches(scale: page.ChooseScale, sources: Sources, rnd: Random, multiple: int) -> Iterator[Batch]:
-    return by_size((page.make_sample(labelled, scale, rnd) for labelled in page.pages(sources, rnd)), 9e5, multiple)
+def _page_batches(sources: Sources, rnd: Random, multiple: int) -> Iterator[Batch]:
+    return by_size((page.make_sample(labelled, rnd) for labelled in page.pages(sources, rnd)), 9e5, multiple)
 
 
 def _readers_batches(sources: Sources, rnd: Random, multiple: int) -> Iterator[Batch]:
@@ -57,8 +55,7 @@ RECIPES = {
     "fasttab": Recipe(FastTab, _fasttab_batches, steps=40_000, rate=7e-4),
     "fasttab-paper": Recipe(PaperFastTab, _fasttab_batches, steps=40_000, rate=7e-4),
     "tablemaster": Recipe(lambda: TableMaster(NARROW), _tablemaster_batches, steps=6000, rate=1.5e-3),
-    "detector": Recipe(Detector, partial(_page_batches, page.at_detector_scale), steps=6000, rate=2e-3),
-    "page": Recipe(PageNet, partial(_page_batches, page.at_text_scale), steps=40_000, rate=1.5e-3),
+    "page": Recipe(PageNet, _page_batches, steps=40_000, rate=1.5e-3),
     "readers": Recipe(Readers, _readers_batches, steps=100_000, rate=2e-3),
     "quickread": Recipe(QuickRead, _quickread_batches, steps=16_000, rate=2.5e-3),
 }

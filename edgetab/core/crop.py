@@ -20,13 +20,21 @@ class Crop:
 
 def crop_to_ink(grey: Pixels) -> Crop | None:
     """None if the picture is blank."""
+    if (box := inked_box(grey)) is None:
+        return None
+    x0, y0, x1, y1 = box.tolist()
+    if (inked := dark_on_light(grey[y0:y1, x0:x1])) is None:
+        return None
+    return Crop(inked, (x0, y0), measure_font_px(inked))
+
+
+def inked_box(grey: Pixels) -> Array | None:
+    """The box around all that differs from the margin. None if that is no more than a speck."""
     paper = margin_level(grey)
     rows, cols = (_inked(grey, paper, axis) for axis in (1, 0))
     if not len(rows) or rows[-1] - rows[0] < _LEAST_EXTENT_PX or cols[-1] - cols[0] < _LEAST_EXTENT_PX:
         return None
-    if (inked := dark_on_light(grey[rows[0] : rows[-1] + 1, cols[0] : cols[-1] + 1])) is None:
-        return None
-    return Crop(inked, (int(cols[0]), int(rows[0])), measure_font_px(inked))
+    return np.array([cols[0], rows[0], cols[-1] + 1, rows[-1] + 1])
 
 
 def _inked(grey: Pixels, paper: int, axis: int) -> Array:

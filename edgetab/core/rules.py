@@ -7,8 +7,6 @@ from edgetab.core.imaging import kernel, runs
 from edgetab.core.types import Array, Pixels
 
 RULE_CONTRAST = 30  # grey levels, over what lies two pixels to each side
-_FAINT_RULE_CONTRAST = 5  # grey levels; a shrunken page's rules are pale
-_LEAST_STROKE_PX, _CROSSING_PX = 7, 3
 _FILL_SHARE = 0.45  # of the pixels beside a line: if more have its tone, it is part of a fill
 _EVEN_SHARE = 0.55  # of a stroke's mean strength, which its weakest pixel must reach
 _WAVER_GAIN = 1.33  # a scanned rule wavers in strength, so it counts as a third more than its steady part
@@ -38,13 +36,6 @@ def upright_rule_columns(edges: Pixels) -> Array:
     """Which columns of a mask of vertical edges, 0 or 255, belong to a rule."""
     totals = cv2.reduce(edges, 0, cv2.REDUCE_SUM, dtype=cv2.CV_32S)[0]
     return np.asarray(totals > 255 * _UPRIGHT_RULE_SHARE * len(edges))
-
-
-def thin_rule_mask(ink: Pixels) -> Array:
-    """Thin level strokes on a shrunken page. Their breaks, where other rules cross them, are closed."""
-    ridges = cv2.morphologyEx(ink, cv2.MORPH_TOPHAT, kernel(1, 3)) > _FAINT_RULE_CONTRAST
-    strokes = cv2.morphologyEx(ridges.view(np.uint8), cv2.MORPH_OPEN, kernel(_LEAST_STROKE_PX, 1))
-    return cv2.morphologyEx(strokes, cv2.MORPH_CLOSE, kernel(_CROSSING_PX, 1)).view(bool)
 
 
 def rule_strength(strength: Pixels, width: float, height: float) -> Pixels:

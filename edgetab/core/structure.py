@@ -1,7 +1,7 @@
 """What a structure model finds, before any text is read."""
 
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -61,6 +61,11 @@ class TableStructure:
     def shape(self) -> tuple[int, int]:
         """The numbers of rows and of columns."""
         return len(self.ys) - 1, len(self.xs) - 1
+
+    def shifted(self, x: float, y: float) -> Self:
+        x0, y0, x1, y1 = self.line_mask.covers
+        line_mask = replace(self.line_mask, covers=(x0 + x, y0 + y, x1 + x, y1 + y))
+        return replace(self, ys=self.ys + y, xs=self.xs + x, line_mask=line_mask)
 
     def boxes(self) -> Array:
         row, col, end_row, end_col = self.spans.T

@@ -1,7 +1,7 @@
 """A picture that was cut, turned or flattened on its way in, and the way back to the caller's coordinates."""
 
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
 import numpy as np
 
@@ -78,23 +78,3 @@ def corners(boxes: Array) -> Array:
 def bounds(polygons: Array) -> Array:
     """The box around each of N x points x 2 polygons."""
     return np.concatenate([polygons.min(1), polygons.max(1)], 1)
-
-
-class ScoredBox(NamedTuple):
-    x0: int
-    y0: int
-    x1: int
-    y1: int
-    score: float = 1.0
-
-    @property
-    def box(self) -> tuple[int, int, int, int]:
-        return self.x0, self.y0, self.x1, self.y1
-
-    @property
-    def area(self) -> int:
-        return (self.x1 - self.x0) * (self.y1 - self.y0)
-
-    def overlap(self, other: "ScoredBox") -> int:
-        width, height = (min(self[n + 2], other[n + 2]) - max(self[n], other[n]) for n in (0, 1))
-        return int(max(width, 0) * max(height, 0))

@@ -24,6 +24,7 @@ class Page:
     read_words: Callable[[], Words] | None = None  # of a born-digital page, shown or not, in the caller's units
     render_finely: Callable[[], "Page"] | None = None  # for OCR, if these pixels are too coarse for it
     read_layer: Callable[[Box], LayerWords] | None = None  # a PDF's text layer within a box; a scan may have one too
+    font_px: float | None = None  # of most of the text, where a text layer tells
 
     @cached_property
     def view(self) -> View:

@@ -136,7 +136,7 @@ def _load(document: _Document, number: int, name: str, text_layer: bool, stack: 
         _log.debug("the page is a scan with a text layer")
         return Page(number, pixels, scale, read_layer=layer.words_in)
     finely = cache(lambda: Page(number, _render(page, fine * unit), fine, read_layer=layer.words_in))
-    return Page(number, pixels, scale, lambda: layer.all_words, finely, layer.words_in)
+    return Page(number, pixels, scale, lambda: layer.all_words, finely, layer.words_in, body_pt * scale)
 
 
 def _render(page: Any, scale: float, in_colour: bool = False) -> Pixels:

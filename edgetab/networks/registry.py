@@ -9,8 +9,10 @@ from edgetab.core.files import StrPath
 from edgetab.core.line_crops import LineCrop
 from edgetab.core.locks import fork_safe_lock
 from edgetab.errors import EdgetabError
-from edgetab.networks.detector import Detector
 from edgetab.networks.fasttab.model import FastTab
+from edgetab.networks.page import Detector
+from edgetab.networks.page.masks import MaskDetector
+from edgetab.networks.page.model import PageNet
 from edgetab.networks.readers.cascade import Readers, cascade
 from edgetab.networks.readers.ctc import Reading
 from edgetab.networks.readers.ppocr import PPOCR, wrap_onnx
@@ -22,16 +24,23 @@ from edgetab.runtime.protocol import Backend
 _CLASSES: dict[str, Callable[[ModelFile, Backend], object]] = {
     "fasttab": FastTab,
     "tablemaster": TableMaster,
-    "detector": Detector,
+    "page": PageNet,
+    "detector": MaskDetector,
     "quickread": QuickRead,
     "ppocr": PPOCR,
 }
 STRUCTURE_FAMILIES = ("fasttab", "tablemaster")
+DETECTOR_FAMILIES = ("page", "detector")
 _log = logging.getLogger(__name__)
 
 
+def job_of(family: str) -> str:
+    """What a model is for, which is also the name of the bundled one."""
+    return "detector" if family in DETECTOR_FAMILIES else family
+
+
 class Models:
-    """`chosen` model files stand in for the bundled ones of their families.
+    """`chosen` model files stand in for the bundled ones of their jobs.
 
     A chosen PP-OCR reads every line, since QuickRead would mistake Cyrillic for Latin. So does a chosen QuickRead,
     or its errors would be hidden when it is measured.
@@ -39,8 +48,8 @@ class Models:
 
     def __init__(self, backend: Backend, chosen: Sequence[ModelFile]) -> None:
         self.backend = backend
-        self._files = {model.family: model for model in chosen}
-        self._chosen_families = frozenset(self._files)
+        self._files = {job_of(model.family): model for model in chosen}
+        self._chosen_jobs = frozenset(self._files)
         self._loaded: dict[str, object] | None = {}
         self._lock = fork_safe_lock()
 
@@ -51,7 +60,7 @@ class Models:
     @property
     def tablemaster(self) -> TableMaster | None:
         """None unless it was chosen."""
-        return cast(TableMaster, self.load("tablemaster")) if "tablemaster" in self._chosen_families else None
+        return cast(TableMaster, self.load("tablemaster")) if "tablemaster" in self._chosen_jobs else None
 
     @property
     def detector(self) -> Detector:
@@ -61,23 +70,24 @@ class Models:
     def readers(self) -> Readers:
         """Each is loaded when it is first called."""
         quick, thorough = self._read_quickly, self._read_thoroughly
-        if "ppocr" in self._chosen_families:
+        if "ppocr" in self._chosen_jobs:
             return Readers(quick, thorough, best=thorough)
-        return Readers(quick, thorough, best=quick if "quickread" in self._chosen_families else self._read_in_cascade)
+        return Readers(quick, thorough, best=quick if "quickread" in self._chosen_jobs else self._read_in_cascade)
 
     def load(self, family: str) -> object:
+        job = job_of(family)
         with self._lock:
             if self._loaded is None:
                 raise EdgetabError("This Recognizer is closed. Make a new one.")
-            if family not in self._loaded:
-                model = self._files.get(family) or ModelFile.open(family)
+            if job not in self._loaded:
+                model = self._files.get(job) or ModelFile.open(job)
                 try:
-                    self._loaded[family] = _CLASSES[family](model, self.backend)
+                    self._loaded[job] = _CLASSES[model.family](model, self.backend)
                 except (LookupError, OverflowError, TypeError, ValueError) as error:
-                    raise EdgetabError(f"This {family} model's manifest is damaged ({error!r}). Rebuild it.") from error
-                self._files.pop(family, None)  # the runtime has its own copy of the weights
-                _log.debug("loaded %s (%s) on %s", family, model.precision, self.backend.description)
-            return self._loaded[family]
+                    raise EdgetabError(f"This {job} model's manifest is damaged ({error!r}). Rebuild it.") from error
+                self._files.pop(job, None)  # the runtime has its own copy of the weights
+                _log.debug("loaded %s (%s) on %s", job, model.precision, self.backend.description)
+            return self._loaded[job]
 
     def close(self) -> None:
         with self._lock:

@@ -37,7 +37,7 @@ class FastTabThresholds(Thresholds):
 
     # For rectifying.
     suspect_logit: float = -5.0  # an orientation logit above this is checked
-    faintly_suspect_logit: float = -9.0  # a ruled grid of centred text looks much the same upside down
+    faintly_suspect_logit: float = -12.0  # a ruled grid of centred text looks much the same upside down
     clear_lead_logits: float = 4.0  # a smaller lead of one way up over another is settled by reading
     logits_per_legibility: float = 30.0  # text outweighs FastTab, which misjudges scripts that it has never seen
     logits_per_confidence: float = 3.0
@@ -51,19 +51,24 @@ class FastTabThresholds(Thresholds):
     prose_logit: float = 4.0
     one_column_prose_logit: float = 1.0
     columns_confidence: float = 0.6  # above this, columns overrule the prose logit
-    figure_logit: float = -18.0  # a prose logit above this may be a chart's
-    figure_confidence: float = 0.5
-    whole_picture_confidence: float = 0.8  # enough for a table without the detector's agreement
-    widening_confidence_drop: float = 0.2
+    whole_picture_confidence: float = 0.8  # enough for a table that the detector missed or doubts
 
 
 @dataclass(frozen=True)
-class DetectorThresholds(Thresholds):
+class PageThresholds(Thresholds):
+    least_score: float = 0.4  # the mean probability of "table" within a box
+    certain_score: float = 0.7  # a box below this is kept only if FastTab finds a clear table in it
+    font_error: float = 0.3  # the log of the ratio by which the text's size may be off, without another pass
+    flat_logit: float = 2.0  # a page above this is not searched for bends
+
+
+@dataclass(frozen=True)
+class MaskThresholds(Thresholds):
     """Scores are the mean probability of "table" within a box."""
 
     edge_logit: float = 0.5
     least_score: float = 0.75
-    certain_score: float = 0.96  # above this, a box is kept even if FastTab's confidence is low
+    certain_score: float = 0.96
 
 
 @dataclass(frozen=True)

@@ -6,34 +6,76 @@ from dataclasses import replace
 
 import numpy as np
 
-from edgetab.core.crop import crop_to_ink
-from edgetab.core.types import Box, Pixels
-from edgetab.core.view import ScoredBox, View
+from edgetab.core.crop import crop_to_ink, inked_box
+from edgetab.core.font_size import DEFAULT_FONT_PX
+from edgetab.core.types import Array, Box
+from edgetab.core.view import View, corners
 from edgetab.core.words import Words
 from edgetab.errors import EdgetabError
 from edgetab.io.page import Page
-from edgetab.networks.detector import Detector
-from edgetab.pipeline.patches.boxes import fit_boxes
-from edgetab.pipeline.patches.framing import choose_framing, fills_picture
-from edgetab.pipeline.records import Rectify, Region
+from edgetab.networks.page import Detection, Detector
+from edgetab.pipeline.patches.boxes import complete
+from edgetab.pipeline.records import Region
 from edgetab.pipeline.rectify.search import flatten_page
 
+_CROP_MARGIN_EMS = 3
 _log = logging.getLogger(__name__)
 
 
-def detect(page: Page, detector: Detector, rectified: Rectify) -> list[Region]:
-    """In reading order. `rectified` lets `choose_framing` ask FastTab which of two regions is the table."""
-    if page.read_words:
-        boxes = find_boxes(page.view.pixels, detector)
-        return [_as_typeset(_region(page.view, box, detector), page.read_words) for box in boxes]
-    return _in_picture(page.view, detector, rectified)
+def detect(page: Page, detector: Detector, margin_ems: float) -> list[Region]:
+    """In reading order. Each region takes in `margin_ems` of the page around its table."""
+    view, detection = find_tables(page, detector)
+    _log.debug("the detector found %d table(s)", len(detection.boxes))
+    boxes, regions = complete(view.pixels, detection), []
+    for n in _reading_order(boxes, list(range(len(boxes)))):
+        box = _with_margin(boxes[n], np.delete(boxes, n, 0), margin_ems * detection.font_px)
+        outline = view.to_caller(corners(boxes[n : n + 1])[0])
+        region = Region(
+            view.crop(*box.round().clip(0).astype(int).tolist()), detection.scores[n] > detector.certain_score, outline
+        )
+        _log.debug("%s has a score of %.2f", region, detection.scores[n])
+        regions.append(_as_typeset(region, page.read_words) if page.read_words else region)
+    if not page.read_words and not any(region.is_certain for region in regions) and _hugs_its_ink(page, detection):
+        _log.debug("the picture may be one table")
+        return [Region(page.view, is_certain=False)]
+    return regions
 
 
-def find_boxes(grey: Pixels, detector: Detector) -> list[ScoredBox]:
-    """In reading order: down the page, and down each column where there are columns."""
-    boxes = _in_reading_order(list(fit_boxes(grey, detector.predict(grey))))
-    _log.debug("the detector found %d table(s)", len(boxes))
-    return boxes
+def _hugs_its_ink(page: Page, detection: Detection) -> bool:
+    """A page has margins, but a crop has hardly any."""
+    grey = page.view.pixels
+    if (box := inked_box(grey)) is None or not detection.is_flat:
+        return False
+    return bool(np.abs(box - (0, 0, *grey.shape[::-1])).max() < _CROP_MARGIN_EMS * detection.font_px)
+
+
+def find_tables(page: Page, detector: Detector) -> tuple[View, Detection]:
+    """The boxes lie on the view, which for a scan or a photo may be a flattened copy of the page."""
+    view = page.view
+    if page.font_px:
+        return view, detector.predict(view.pixels, page.font_px)
+    if (crop := crop_to_ink(view.pixels)) is None:
+        _log.debug("the page is blank")
+        return view, Detection(np.empty((0, 4)), np.empty(0), DEFAULT_FONT_PX)
+    detection = detector.predict(view.pixels, crop.font_px)
+    if (flat := flatten_page(view, may_bend=not detection.is_flat)) is view:
+        return view, detection
+    _log.debug("the page was lit unevenly, tilted or bent: detecting again on a flattened copy")
+    return flat, detector.predict(flat.pixels, detection.font_px * _gain(flat, view))
+
+
+def _gain(flat: View, view: View) -> float:
+    """The flattened copy's pixels for each of the view's, at its middle."""
+    ends = np.divide(view.pixels.shape[::-1], 2) + np.array([[0, 0], [0, 1]])
+    return float(np.linalg.norm(np.diff(flat.from_caller(view.to_caller(ends)), axis=0)))
+
+
+def _with_margin(box: Array, others: Array, margin: float) -> Array:
+    """A margin reaches at most halfway to another table."""
+    gaps = np.hstack([box[:2] - others[:, 2:], others[:, :2] - box[2:]])  # to the left, top, right and bottom
+    is_nearest_side = gaps == gaps.max(1, keepdims=True, initial=-np.inf)
+    room = np.where(is_nearest_side, gaps.clip(0) / 2, np.inf).min(0, initial=margin)
+    return np.asarray(box + room * [-1, -1, 1, 1])
 
 
 def given_region(page: Page, box: Box) -> Region:
@@ -53,28 +95,11 @@ def _as_typeset(region: Region, read_words: Callable[[], Words]) -> Region:
     return replace(region, quarter_turns=words.take(inside).quarter_turns()) if len(inside) else region
 
 
-def _in_picture(view: View, detector: Detector, rectified: Rectify) -> list[Region]:
-    if (crop := crop_to_ink(view.pixels)) is None:
-        _log.debug("the page is blank")
-        return []
-    boxes = find_boxes(view.pixels, detector)
-    if not fills_picture(boxes, crop) and (flat := flatten_page(view)) is not view:
-        _log.debug("the page was lit unevenly, tilted or bent: detecting again on a flattened copy")
-        view, crop, boxes = flat, crop_to_ink(flat.pixels) or crop, find_boxes(flat.pixels, detector)
-    return choose_framing(view, crop, boxes, [_region(view, box, detector) for box in boxes], rectified)
-
-
-def _region(page: View, box: ScoredBox, detector: Detector) -> Region:
-    region = Region(page.crop(*box.box), is_certain=box.score > detector.thresholds.certain_score)
-    _log.debug("%s has a score of %.2f", region, box.score)
-    return region
-
-
-def _in_reading_order(boxes: list[ScoredBox]) -> list[ScoredBox]:
+def _reading_order(boxes: Array, some: list[int]) -> list[int]:
     """Cut into bands from top to bottom, then into columns, and so on."""
     for low, high in ((1, 3), (0, 2)):
-        ordered = sorted(boxes, key=lambda box: box[low])
+        ordered = sorted(some, key=lambda n: boxes[n, low])
         for cut in range(1, len(ordered)):
-            if max(box[high] for box in ordered[:cut]) <= ordered[cut][low]:
-                return _in_reading_order(ordered[:cut]) + _in_reading_order(ordered[cut:])
-    return sorted(boxes, key=lambda box: box.y0)
+            if boxes[ordered[:cut], high].max() <= boxes[ordered[cut], low]:
+                return _reading_order(boxes, ordered[:cut]) + _reading_order(boxes, ordered[cut:])
+    return sorted(some, key=lambda n: boxes[n, 1])

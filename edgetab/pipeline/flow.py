@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cache, partial
+from functools import partial
 
 from edgetab.core.heap import trim_now_and_then
 from edgetab.core.words import Words
@@ -15,7 +15,7 @@ from edgetab.pipeline.guides import Guides, with_columns
 from edgetab.pipeline.patches.false_positives import is_false_positive
 from edgetab.pipeline.patches.symbol_columns import join_symbol_columns
 from edgetab.pipeline.recognize import recognize
-from edgetab.pipeline.records import Rectify, Region
+from edgetab.pipeline.records import Region
 from edgetab.pipeline.rectify.search import rectify
 from edgetab.pipeline.rescan import Outcome, with_scanned
 from edgetab.pipeline.review import review
@@ -39,10 +39,8 @@ def read_document(pages: Iterable[Page], models: Models, options: Options, sourc
     for page in pages:
         trim_now_and_then()
         _log.debug("reading page %d of %s", page.number, source or "the input")
-        # Cached, since `detect` rectifies some regions to choose between them.
-        rectified = cache(partial(rectify, fasttab=models.fasttab, readers=models.readers))
-        find = partial(_find, rectified=rectified, models=models, options=options)
-        read = partial(_read, rectified=rectified, models=models, options=options, source=source)
+        find = partial(_find, models=models, options=options)
+        read = partial(_read, models=models, options=options, source=source)
         outcomes = [read(region, page) for region in find(page)]
         tables = [outcome for outcome in outcomes if isinstance(outcome, Table)]
         if page.render_finely and any(isinstance(outcome, Region) for outcome in outcomes):
@@ -51,18 +49,16 @@ def read_document(pages: Iterable[Page], models: Models, options: Options, sourc
         yield from tables
 
 
-def _find(page: Page, rectified: Rectify, models: Models, options: Options) -> list[Region]:
+def _find(page: Page, models: Models, options: Options) -> list[Region]:
     if options.is_one_table:
         return [Region(page.view, is_given=True)]
     if options.guides.region:
         return [given_region(page, options.guides.region)]
-    return detect(page, models.detector, rectified)
+    return detect(page, models.detector, models.fasttab.margin_ems)
 
 
-def _read(
-    region: Region, page: Page, rectified: Rectify, models: Models, options: Options, source: str | None
-) -> Outcome:
-    prediction = rectified(region)
+def _read(region: Region, page: Page, models: Models, options: Options, source: str | None) -> Outcome:
+    prediction = rectify(region, models.fasttab, models.readers)
     if prediction is None or is_false_positive(prediction, region):
         return None
     prediction = recognize(prediction, page, region, models.tablemaster)

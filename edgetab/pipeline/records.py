@@ -1,11 +1,11 @@
 """What the stages hand to each other."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from edgetab.core.crop import Crop
 from edgetab.core.results import Word
 from edgetab.core.structure import TableStructure
+from edgetab.core.types import Array
 from edgetab.core.view import View
 from edgetab.networks.readers.ctc import Reading
 from edgetab.networks.thresholds import FastTabThresholds
@@ -16,7 +16,8 @@ class Region:
     """A part of a page that may hold one table."""
 
     view: View
-    is_certain: bool = True  # false if the detector's score leaves room for a chart or a drawing
+    is_certain: bool = True  # if not, FastTab must find a clear table in it
+    outline: Array | None = None  # of the table as it was detected, in the caller's coordinates; the view has a margin
     is_given: bool = False  # the caller says that the whole picture is one table
     quarter_turns: int | None = None  # that would set it upright, if a text layer tells
 
@@ -38,6 +39,3 @@ class Prediction:
 class CellTexts:
     readings: dict[int, Reading] = field(default_factory=dict)  # by cell index; a cell without text is absent
     outside: list[Word] = field(default_factory=list)  # in the caller's coordinates
-
-
-type Rectify = Callable[[Region], Prediction | None]

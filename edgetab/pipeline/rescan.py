@@ -22,8 +22,15 @@ def with_scanned(
         elif outcome is not None:
             area = outcome.view.area
             regions = [region for region in unused if _coincide(region.view.area, area)]
-            if any(_coincide(region.view.area, box) for region in regions for box in done):  # fused with another
-                regions = [Region(scan.view.crop(*(round(edge * scan.scale) for edge in area)), outcome.is_certain)]
+            is_fused = any(_coincide(region.view.area, box) for region in regions for box in done)
+            if is_fused or not regions:
+                regions = [
+                    Region(
+                        scan.view.crop(*(round(edge * scan.scale) for edge in area)),
+                        outcome.is_certain,
+                        outcome.outline,
+                    )
+                ]
             unused = [region for region in unused if region not in regions]
             yield from (table for region in regions if isinstance(table := read(region, scan), Table))
 

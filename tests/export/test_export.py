@@ -9,12 +9,14 @@ import numpy as np
 import onnx
 import pytest
 import torch
+from safetensors.torch import load_file, save_file
 
 import edgetab
 from calibration import quantise as quantise_script
 from calibration.rendered import rendered_examples
 from edgetab import EdgetabError
 from edgetab.io.images import SAMPLE, load_image
+from edgetab.networks.registry import job_of
 from edgetab.runtime import choose_backend
 from edgetab.runtime.modelfile import BUNDLED, ModelFile
 from edgetab.runtime.precision import with_precision
@@ -22,7 +24,8 @@ from edgetab.tools.calibration import quantise
 from edgetab.tools.calibration.runs import Example, record_feeds
 from edgetab.tools.to_openvino import to_openvino
 from export import build_openvino, to_onnx, tracing
-from tests.helpers import ROOT, ROWS, SAMPLE_ROWS, Sheet, python
+from export.build_bundled import NAMES
+from tests.helpers import ROOT, ROWS, SAMPLE_ROWS, Sheet, pdf, python
 from training import checkpoint
 
 
@@ -47,16 +50,25 @@ def test_from_checkpoint_to_int8_to_openvino(tmp_path, monkeypatch):
         assert str(ROOT).encode() not in path.read_bytes()
 
 
-@pytest.mark.parametrize("name", ["fasttab", "tablemaster", "detector", "quickread"])
+def test_a_checkpoint_that_never_learnt_a_tables_ends_gets_tight_crops(tmp_path):
+    weights = load_file(checkpoint.BUNDLED / "fasttab.safetensors")
+    save_file({name: value for name, value in weights.items() if "outside" not in name}, tmp_path / "old.safetensors")
+    (model := to_onnx.to_onnx(tmp_path / "old.safetensors")).save(tmp_path / "old.edgetab")
+    assert "margin_ems" in ModelFile.open("fasttab").settings and "margin_ems" not in model.settings
+    (table,) = edgetab.Recognizer(tmp_path / "old.edgetab", threads=1).extract(pdf([[6, ROWS, 20]]))
+    assert table.to_rows() == ROWS
+
+
+@pytest.mark.parametrize("name", NAMES)
 def test_each_bundled_model_comes_from_its_checkpoint(name):
-    source = ModelFile.open(name).source
+    source = ModelFile.open(job_of(name)).source
     assert source["sha256"] == tracing.provenance(checkpoint.BUNDLED / f"{name}.safetensors")["sha256"]
     assert source["int8"]["points_lost"] <= quantise.TARGETS[name][1]
 
 
-@pytest.mark.parametrize("name", quantise.TARGETS)
+@pytest.mark.parametrize("name", NAMES)
 def test_both_runtimes_agree_on_each_int8_graph(name):
-    model, graphs = ModelFile.open(name), quantise.TARGETS[name][0]
+    model, graphs = ModelFile.open(job_of(name)), quantise.TARGETS[name][0]
     for graph, feeds in record_feeds(model, [Example(load_image(SAMPLE))], graphs).items():
         wanted, found = (
             choose_backend("onnx", backend, 1).load(model, graph).session().run(feeds[0])

@@ -3,7 +3,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from edgetab.networks.fasttab.merging import header_depth, merge
-from edgetab.networks.fasttab.tiles import tile_ranges
+from edgetab.networks.tiles import tile_ranges
 from tests.helpers import assert_tiles
 
 

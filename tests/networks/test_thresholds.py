@@ -5,11 +5,11 @@ import pytest
 
 from edgetab import EdgetabError, Recognizer
 from edgetab.io.images import SAMPLE
-from edgetab.networks.thresholds import DetectorThresholds, FastTabThresholds, QuickReadThresholds
+from edgetab.networks.thresholds import FastTabThresholds, PageThresholds, QuickReadThresholds
 from edgetab.runtime.modelfile import ModelFile
 from tests.helpers import ROWS, pdf
 
-KINDS = {"fasttab": FastTabThresholds, "detector": DetectorThresholds, "quickread": QuickReadThresholds}
+KINDS = {"fasttab": FastTabThresholds, "detector": PageThresholds, "quickread": QuickReadThresholds}
 
 
 def with_thresholds(family, thresholds, folder):

@@ -10,7 +10,6 @@ import pytest
 from training.dataset import CellLabel, DatasetWriter, PageLabel, TableLabel, TextLine
 from training.fasttab import samples as fasttab
 from training.page import samples as page
-from training.page.boxes import VOTE_STRIDE, find_boxes
 from training.page.network import CELL, MASKS
 from training.sources import KNOWN_TABLES, KNOWN_TEXT, Sources
 from training.warp import Warp
@@ -79,18 +78,7 @@ def test_a_warp_moves_points_with_the_picture(seed):
 def test_page_targets_hold_the_table_and_ignore_what_was_not_labelled(sources):
     rnd = Random(0)
     for labelled in islice(page.pages(sources, rnd), 20):
-        sample = page.make_sample(labelled, page.at_text_scale, rnd)
+        sample = page.make_sample(labelled, rnd)
         x, y, width, height = cv2.boundingRect(sample["table_ids"])
         assert np.multiply([x, y, x + width, y + height], CELL) == pytest.approx(sample["boxes"][1], abs=2 * CELL)
         assert [name for n, name in enumerate(MASKS) if sample["weights"][..., n].any()] == list(MASKS[:3])
-
-
-def test_votes_part_two_tables_that_touch_and_a_stray_vote_gives_none():
-    boxes, reaches, quality = [(16, 16, 200, 96), (16, 96, 200, 160)], np.ones((32, 32, 4)), np.zeros((32, 32))
-    for row, col in np.ndindex(quality.shape):
-        x, y = (col + 0.5) * VOTE_STRIDE, (row + 0.5) * VOTE_STRIDE
-        for sureness, (x0, y0, x1, y1) in zip((0.9, 0.8), boxes, strict=True):
-            if x0 < x < x1 and y0 < y < y1:
-                reaches[row, col], quality[row, col] = (x - x0, y - y0, x1 - x, y1 - y), sureness
-    reaches[28, 10], quality[28, 10] = 25, 0.95
-    assert find_boxes(reaches, quality) == pytest.approx(np.c_[boxes, [0.9, 0.8]])

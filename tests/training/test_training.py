@@ -111,29 +111,24 @@ def test_the_papers_preset_exports_and_runs(tmp_path):
 
 
 def test_a_wrong_checkpoint_is_explained(tmp_path):
-    with pytest.raises(SystemExit, match="holds a Detector"):
-        main(["fasttab", str(tmp_path / "out"), "--start-from", str(checkpoint.BUNDLED / "detector.safetensors")])
+    with pytest.raises(SystemExit, match="holds a PageNet"):
+        main(["fasttab", str(tmp_path / "out"), "--start-from", str(checkpoint.BUNDLED / "page.safetensors")])
     with pytest.raises(edgetab.EdgetabError, match="not a safetensors"):
         checkpoint.load_checkpoint(SAMPLE)
 
 
-@pytest.mark.parametrize(("name", "kind"), [("page", "PageNet"), ("readers", "Readers"), ("fasttab-loose", "FastTab")])
-def test_the_checkpoints_in_training_load(name, kind):
-    assert type(checkpoint.load_checkpoint(checkpoint.BUNDLED / f"{name}.safetensors")).__name__ == kind
-
-
 def test_a_network_that_the_pipeline_cannot_run_is_not_exported():
     with pytest.raises(edgetab.EdgetabError, match="cannot run yet"):
-        to_onnx(checkpoint.BUNDLED / "page.safetensors")
+        to_onnx(checkpoint.BUNDLED / "readers.safetensors")
 
 
 def test_averaging_two_checkpoints(tmp_path):
     start, tuned, out = (tmp_path / f"{name}.safetensors" for name in ("start", "tuned", "out"))
     for path, value in ((start, 1.0), (tuned, 3.0)):
-        network = RECIPES["detector"].build()
-        torch.nn.init.constant_(network.mask_out.bias, value)
+        network = RECIPES["page"].build()
+        torch.nn.init.constant_(network.votes_out.bias, value)
         checkpoint.save_checkpoint(network, path)
     average.main([str(start), str(tuned), str(out), "--share", "0.25"])
-    assert checkpoint.load_checkpoint(out).mask_out.bias.tolist() == [1.5] * 8
+    assert checkpoint.load_checkpoint(out).votes_out.bias.tolist() == [1.5] * 5
     with pytest.raises(SystemExit, match="different networks"):
         average.main([str(start), str(checkpoint.BUNDLED / "fasttab.safetensors"), str(out)])

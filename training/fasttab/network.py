@@ -82,6 +82,13 @@ class GridNet(nn.Module):
         self.pose_out.weight.data.zero_()  # so that a checkpoint from before this head finds every picture upright
         self.pose_out.bias.data.fill_(-3)
         self.outside_out = nn.ModuleList(nn.Linear(dim, STRIDE) for _ in ("rows", "cols"))
+        for weight in self.outside_out.parameters():
+            weight.data.zero_()
+
+    @property
+    def knows_outside(self) -> bool:
+        """Whether that head has been trained. A checkpoint may lack it."""
+        return any(weight.any() for weight in self.outside_out.parameters())
 
     def forward(self, patches: Tensor) -> tuple[Tensor, ...]:
         """Takes ink (0 is paper, 255 black) as N x H/4 x W/4 x 16 patches; H and W are multiples of 16.

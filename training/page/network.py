@@ -6,20 +6,23 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+from edgetab.networks.page import confident
+from edgetab.networks.page.model import FONT_PX
+from edgetab.networks.page.votes import VOTE_STRIDE, find_boxes, iou
+from edgetab.networks.thresholds import PageThresholds
 from training.axial import Axis, TransformerLayer
 from training.batching import Batch
 from training.fasttab.network import add_coarse
 from training.layers import BasicBlock, conv_bn
-from training.page.boxes import VOTE_STRIDE, count_matches, find_boxes
 from training.scores import Scores
 from training.targets import weighted_loss
 
-FONT_PX = 6.5  # the page is scaled so that most of its text is this high
 CELL = 4  # pixels for each cell of a mask
 MASKS = ("tables", "edges", "captions", "notes", "figures", "prose")
 _MASK_WEIGHTS = (2.0, 2.0, 2.0, 2.0, 0.5, 0.5)
-_USUAL_REACH_PX = 48
+_USUAL_REACH_PX, _USUAL_AREA_PX = 48, 30_000
 _SKEW_UNIT_DEGREES = 4
+_MATCH_IOU = 0.75
 
 
 class PageOutputs(NamedTuple):
@@ -28,6 +31,11 @@ class PageOutputs(NamedTuple):
     quality: Tensor  # N x H/8 x W/8: the logit of that box's IoU with a true table
     quarter_turns: Tensor  # N x 4 logits, anticlockwise
     geometry: Tensor  # N x (skew in degrees, the logit that the page is flat, the log of its font over FONT_PX)
+
+    def votes(self) -> tuple[Tensor, Tensor, Tensor]:
+        """What `find_boxes` takes."""
+        inside = F.avg_pool2d(self.masks[:, None, :, :, 0].float().sigmoid(), VOTE_STRIDE // CELL)[:, 0]
+        return inside, self.reaches, self.quality.sigmoid()
 
 
 class PageNet(nn.Module):
@@ -74,20 +82,23 @@ class PageNet(nn.Module):
 
     def losses(self, batch: Batch) -> dict[str, Tensor]:
         found = self(batch["image"])
+        weights = batch["weights"] * _for_small_tables(batch)[..., None]
         terms = {
-            name: weight * weighted_loss(found.masks[..., n], batch["masks"][..., n], batch["weights"][..., n])
+            name: weight * weighted_loss(found.masks[..., n], batch["masks"][..., n], weights[..., n])
             for n, (name, weight) in enumerate(zip(MASKS, _MASK_WEIGHTS, strict=True))
         }
         return terms | _vote_losses(found, batch) | _geometry_losses(found, batch)
 
     def scores(self, batch: Batch) -> Scores:
         found, hits, total = self(batch["image"]), 0, 0
-        arrays = (found.reaches, found.quality.sigmoid(), batch["boxes"], batch["weights"][..., 0] == 0)
-        for reaches, quality, truth, unsure in zip(*(tensor.cpu().numpy() for tensor in arrays), strict=True):
-            boxes, truth = find_boxes(reaches, quality)[:, :4], truth[(truth[:, 2:] - truth[:, :2]).min(1) > FONT_PX]
+        arrays = (*found.votes(), batch["boxes"], batch["weights"][..., 0] == 0)
+        for *votes, truth, unsure in zip(*(tensor.cpu().numpy() for tensor in arrays), strict=True):
+            boxes = confident(find_boxes(*votes), PageThresholds.certain_score)[:, :4]
+            truth = truth[(truth[:, 2:] - truth[:, :2]).min(1) > FONT_PX]
             x, y = ((boxes[:, :2] + boxes[:, 2:]) / 2 / CELL).astype(int).T
             boxes = boxes[~unsure[y.clip(0, len(unsure) - 1), x.clip(0, unsure.shape[1] - 1)]]
-            hits, total = hits + 2 * count_matches(boxes, truth), total + len(boxes) + len(truth)
+            hits += 2 * sum(bool((iou(boxes, box) > _MATCH_IOU).any()) for box in truth)
+            total += len(boxes) + len(truth)
         known = batch["has_geometry"][:, 0] > 0
         is_turn_right = found.quarter_turns.argmax(1) == batch["quarter_turns"][:, 0]
         is_flat = known & (batch["geometry"][:, 1] > 0)
@@ -97,6 +108,14 @@ class PageNet(nn.Module):
             "right turn": (int(is_turn_right[known].sum()), int(known.sum())),
             "skew error": (float(skew_errors.sum()), len(skew_errors)),
         }
+
+
+def _for_small_tables(batch: Batch) -> Tensor:
+    """A weight for each cell of a mask, since a small table matters as much as a large one."""
+    areas = (batch["boxes"][..., 2:] - batch["boxes"][..., :2]).prod(2)
+    weights = (_USUAL_AREA_PX / areas.clamp(min=1)).sqrt().clamp(0.5, 3)
+    weights[:, 0] = 1
+    return weights.gather(1, batch["table_ids"].flatten(1).long()).view_as(batch["table_ids"])
 
 
 def _vote_losses(found: PageOutputs, batch: Batch) -> dict[str, Tensor]:
@@ -111,14 +130,17 @@ def _vote_losses(found: PageOutputs, batch: Batch) -> dict[str, Tensor]:
         return (reaches[..., 0] + reaches[..., 2]) * (reaches[..., 1] + reaches[..., 3])
 
     shared = area(torch.minimum(found.reaches, wanted))
-    iou = shared / (area(found.reaches) + area(wanted) - shared)
+    overlap = shared / (area(found.reaches) + area(wanted) - shared)
     is_inside = (ids > 0) & is_sure
     weight = is_inside * area(wanted).clamp(min=1e3) ** -0.5  # so that a small table counts too
     # On a log scale, the cells nearest to a side learn it best. Decoding listens to them.
     errors = ((found.reaches + CELL).log() - (wanted + CELL).log()).abs().mean(3)
     return {
-        "boxes": ((errors + 1 - iou) * weight).sum() / weight.sum().clamp(min=1e-3),
-        "quality": 2 * weighted_loss(found.quality, iou.detach() * is_inside, is_sure),
+        "boxes": ((errors + 1 - overlap) * weight).sum() / weight.sum().clamp(min=1e-3),
+        "quality": 2
+        * weighted_loss(
+            found.quality, overlap.detach() * is_inside, is_sure * _for_small_tables(batch)[:, ::step, ::step]
+        ),
     }
 
 

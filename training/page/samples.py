@@ -1,56 +1,54 @@
-"""Turns labelled pages into the input and targets of the page network, and of the smaller detector."""
+"""Turns labelled pages into the input and targets of the page network."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from random import Random
 
 import cv2
 import numpy as np
 
+from edgetab.core.crop import inked_box
 from edgetab.core.imaging import grey_levels, scaled
 from edgetab.core.types import Array, Pixels
-from edgetab.networks.detector import SIDE
+from edgetab.networks.page.model import FONT_PX, MAX_ENLARGEMENT
 from edgetab.networks.shapes import to_patches
 from training.batching import Sample
 from training.labelled import LabelledPage
-from training.page.network import CELL, FONT_PX, MASKS
-from training.render.page import alone, compose, paste
+from training.page.network import CELL, MASKS
+from training.render.page import alone, compose, paste, paste_chart
 from training.sources import KNOWN_TABLES, Sources, endless
 from training.warp import Warp
 from training.wear import add_grain, relight, reproduce, shade
 
-HEIGHTS, WIDTHS = (192, 384, 512, 640, 896), (256, 384, 512, 704)  # a larger page is cut, as into tiles
+HEIGHTS, WIDTHS = (128, 256, 384, 448, 512, 640, 896), (256, 320, 384, 512, 704)  # a larger page is cut, as into tiles
 _SUBPIXEL_BITS = 3
 
-ChooseScale = Callable[[LabelledPage, Random], float]
 
-
-def at_text_scale(page: LabelledPage, rnd: Random) -> float:
+def _scale(page: LabelledPage, rnd: Random) -> float:
     """Now and then far off, since the runtime's first guess at the font may be."""
     spread = 0.4 if rnd.random() < 0.1 else 0.15
-    return min(FONT_PX * math.exp(rnd.gauss(0, spread)) / page.font_px, 2)
-
-
-def at_detector_scale(page: LabelledPage, rnd: Random) -> float:
-    return min(SIDE / max(page.grey.shape), 2) * rnd.uniform(0.85, 1)
+    return min(FONT_PX * math.exp(rnd.gauss(0, spread)) / page.font_px, MAX_ENLARGEMENT)
 
 
 def pages(sources: Sources, rnd: Random) -> Iterator[LabelledPage]:
     """Endless. With no labelled pages, they are composed from tables."""
     loaders = sources.page_loaders(KNOWN_TABLES)
-    labelled, tables = endless(loaders, rnd), sources.tables(rnd)
+    # Pages bring their own tables. Those of --canonical come with no page, so they are put on one.
+    labelled, tables = endless(loaders, rnd), (replace(sources, data=()) if sources.canonical else sources).tables(rnd)
     while True:
         luck = rnd.random()
-        if loaders and (luck < 0.74 or sources.real_share == 1):
+        if loaders and (luck < 0.6 or sources.real_share == 1):
             yield next(labelled)
-        elif luck > 0.93:
+        elif luck > 0.95:
             yield alone(next(tables), rnd.random() < 0.5, rnd)
         elif not loaders:
             yield compose(tables, rnd)
-        elif luck < 0.81:
+        elif luck < 0.68:
+            yield paste_chart(next(labelled), rnd)
+        elif luck < 0.85:
             yield paste(next(labelled), next(tables), rnd)
-        elif luck < 0.89:
+        elif luck < 0.91:
             yield _around_a_table(next(labelled), rnd)
         else:
             yield _stacked(next(labelled), next(labelled))
@@ -61,7 +59,17 @@ def _around_a_table(page: LabelledPage, rnd: Random) -> LabelledPage:
     if not len(tables := page.regions["tables"]):
         return page
     reach = page.font_px * np.array([rnd.uniform(0, rnd.choice([0.5, 3, 8])) for _ in range(4)])
-    x0, y0, x1, y1 = (tables[rnd.randrange(len(tables))] + reach * [-1, -1, 1, 1]).clip(0).astype(int).tolist()
+    return _cropped(page, tables[rnd.randrange(len(tables))] + reach * [-1, -1, 1, 1])
+
+
+def _without_margins(page: LabelledPage, rnd: Random) -> LabelledPage:
+    """Blank paper teaches little, and the runtime cuts it off too."""
+    box = inked_box(page.grey)
+    return page if box is None else _cropped(page, box + page.font_px * rnd.uniform(0.5, 3) * np.array([-1, -1, 1, 1]))
+
+
+def _cropped(page: LabelledPage, box: Array) -> LabelledPage:
+    x0, y0, x1, y1 = box.clip(0).astype(int).tolist()
     if min((grey := page.grey[y0:y1, x0:x1]).shape) < page.font_px:
         return page
 
@@ -88,8 +96,9 @@ def _stacked(upper: LabelledPage, lower: LabelledPage) -> LabelledPage:
     return LabelledPage(grey, upper.font_px, regions, both(upper.unsure, lower.unsure), [], is_born_digital)
 
 
-def make_sample(page: LabelledPage, choose_scale: ChooseScale, rnd: Random) -> Sample:
-    scale = choose_scale(page, rnd)
+def make_sample(page: LabelledPage, rnd: Random) -> Sample:
+    page = _without_margins(page, rnd) if rnd.random() < 0.85 else page
+    scale = _scale(page, rnd)
     width, height = (max(4, round(side * scale * rnd.uniform(0.96, 1.04))) for side in page.grey.shape[::-1])
     grey = reproduce(page.grey, (width, height), page.font_px * scale, rnd)
     gain = np.divide(grey.shape, page.grey.shape)[::-1]

@@ -6,7 +6,7 @@ from random import Random
 
 import numpy as np
 
-from edgetab.core.imaging import resize
+from edgetab.core.imaging import resize, scaled
 from edgetab.core.types import Array, Pixels
 from training.labelled import LabelledPage, LabelledTable
 from training.render.charts import draw_chart
@@ -36,19 +36,37 @@ def _fitted(table: LabelledTable, font_px: float, room: tuple[float, float], rnd
 
 
 def paste(page: LabelledPage, table: LabelledTable, rnd: Random) -> LabelledPage:
-    """Clear a band of the page that holds no table, and put one there."""
-    grey, boxes = page.grey.copy(), page.regions["tables"]
-    font_px = page.font_px * rnd.uniform(0.75, 1.1)
-    small, box = _fitted(table, font_px, (0.85 * grey.shape[1], 0.5 * len(grey)), rnd)
-    x, y = rnd.randint(0, grey.shape[1] - small.shape[1]), rnd.randint(0, len(grey) - len(small))
-    above, below = (round(page.font_px * rnd.uniform(0.5, 2.5)) for _ in range(2))
-    top, bottom = max(0, y - above), y + len(small) + below
-    taken = np.vstack([boxes, page.unsure])
-    if ((taken[:, 1] < bottom) & (taken[:, 3] > top)).any():
+    """Now and then twice, side by side or one above the other, as a table in two parts stands."""
+    font_px, (height, width) = page.font_px * rnd.uniform(0.75, 1.1), page.grey.shape
+    small, box = _fitted(table, font_px, (0.85 * width, 0.5 * height), rnd)
+    boxes, axis, gap = box[None], rnd.randrange(2), round(font_px * rnd.uniform(1, 3))
+    if rnd.random() < 0.3 and 2 * small.shape[axis] + gap < (0.6 * height, 0.95 * width)[axis]:
+        boxes = np.stack([box, box + (small.shape[axis] + gap) * np.array([axis, 1 - axis] * 2)])
+        between = np.full((len(small), gap) if axis else (gap, small.shape[1]), 255, np.uint8)
+        small = np.concatenate([small, between, small], axis)
+    return _with_block(page, small, boxes, rnd)
+
+
+def paste_chart(page: LabelledPage, rnd: Random) -> LabelledPage:
+    chart = draw_chart(rnd, _EM, rnd.randint(18 * _EM, 55 * _EM), rnd.randint(14 * _EM, 30 * _EM))
+    scale = min(page.font_px / _EM * rnd.uniform(0.6, 1), *(0.8 * np.divide(page.grey.shape, chart.shape)))
+    return _with_block(page, scaled(chart, scale), np.zeros((0, 4)), rnd)
+
+
+def _with_block(page: LabelledPage, block: Pixels, tables: Array, rnd: Random) -> LabelledPage:
+    """Clear a part of the page that holds no table, and put the block there. `tables` are boxes on the block."""
+    grey, boxes, (height, width) = page.grey.copy(), page.regions["tables"], block.shape
+    before, after = (round(page.font_px * rnd.uniform(0.5, 2.5)) for _ in range(2))
+    taken, x = np.vstack([boxes, page.unsure]), rnd.randint(0, grey.shape[1] - width)
+    places = (rnd.randint(0, len(grey) - height) for _ in range(10))
+    free = (y for y in places if not ((taken[:, 1] < y + height + after) & (taken[:, 3] > y - before)).any())
+    if (y := next(free, None)) is None:
         return page
-    grey[top:bottom] = 255
-    grey[y : y + len(small), x : x + small.shape[1]] = small
-    return replace(page, grey=grey, regions={"tables": np.vstack([boxes, box + np.array([x, y, x, y])])})
+    is_beside_text = width < 0.5 * grey.shape[1] and rnd.random() < 0.6
+    across = slice(max(x - before, 0), x + width + after) if is_beside_text else slice(None)
+    grey[max(0, y - before) : y + height + after, across] = 255
+    grey[y : y + height, x : x + width] = block
+    return replace(page, grey=grey, regions={"tables": np.vstack([boxes, tables + np.array([x, y, x, y])])})
 
 
 def compose(tables: Iterator[LabelledTable], rnd: Random) -> LabelledPage:

@@ -11,7 +11,7 @@ from edgetab.core.structure import OrientationLogits
 from edgetab.core.types import Array
 from edgetab.networks.fasttab.pooling import STRIDE
 from edgetab.networks.fasttab.prepare import Prepared
-from edgetab.networks.fasttab.tiles import TileRange, tile_ranges
+from edgetab.networks.tiles import TileRange, tile_ranges
 from edgetab.runtime.pool import Sessions
 from edgetab.runtime.protocol import Tensor
 

@@ -20,12 +20,19 @@ from edgetab.networks.fasttab.merging import (
     header_depth,
     merge,
 )
-from edgetab.networks.fasttab.patches import empty_form, find_rules, forbid_merges, out_to_the_ink, part_at_rules
+from edgetab.networks.fasttab.patches import (
+    empty_form,
+    find_rules,
+    forbid_merges,
+    keep_to_rules,
+    out_along_rules,
+    part_at_rules,
+)
 from edgetab.networks.fasttab.pooling import STRIDE, pooling_matrices
 from edgetab.networks.fasttab.prepare import prepare
-from edgetab.networks.fasttab.tiles import TileRange
 from edgetab.networks.shapes import padded_count
 from edgetab.networks.thresholds import FastTabThresholds
+from edgetab.networks.tiles import TileRange
 from edgetab.runtime.modelfile import ModelFile
 from edgetab.runtime.pool import SessionPool, Sessions
 from edgetab.runtime.protocol import Backend
@@ -36,6 +43,8 @@ _LEAST_PADDED_LINES = 8
 _MOST_RUN_LOGITS = 100  # the weight of the picture's edges; past it, `find_boundaries` would never end
 _DENSE_EMS2 = 10_000  # square ems; a page of small print has less, and is spared the check
 _LEAST_TILE_PX = 128  # smaller tiles overlap too little to keep every row
+_LEAST_MARGIN_EMS = 0.3  # for weights that take all that they see for the table
+_MOST_MARGIN_EMS = 7
 _log = logging.getLogger(__name__)
 
 
@@ -44,8 +53,11 @@ class FastTab:
         self.thresholds = FastTabThresholds.of(model)
         self._font_px = float(model.settings["font_px"])
         self._width_share = float(model.settings.get("width_share", 1))
+        self.margin_ems = float(model.settings.get("margin_ems", _LEAST_MARGIN_EMS))  # of page around a table
         if not (4 <= self._font_px <= 40 and 0.25 <= self._width_share <= 1):
             raise ValueError(f"font_px is {self._font_px} and width_share {self._width_share}")
+        if not 0 <= self.margin_ems <= _MOST_MARGIN_EMS:
+            raise ValueError(f"margin_ems is {self.margin_ems}")
         if not 0 <= self.thresholds.least_run_logits < _MOST_RUN_LOGITS:
             raise ValueError(f"least_run_logits is {self.thresholds.least_run_logits}")
         _, height, width, _ = model.shapes["grid"]["patches"][2]
@@ -68,6 +80,7 @@ class FastTab:
             rules = find_rules(ink, *cols.positions[[0, -1]]), find_rules(ink.T, *rows.positions[[0, -1]])
             part = partial(part_at_rules, least_run_logits=self.thresholds.least_run_logits)
             rows, cols = map(part, (rows, cols), logits, rules)
+            cols = keep_to_rules(cols, rules[1], self.thresholds.augmentation_loss)
             cell_logits = self._classify_cells(sessions, forward, rows.positions, cols.positions)
             hollow_loss = self.thresholds.hollow_line_loss
             solid = [
@@ -77,7 +90,7 @@ class FastTab:
                 rows, cols = solid
                 cell_logits = self._classify_cells(sessions, forward, rows.positions, cols.positions)
         forbid_merges(cell_logits, (rows, cols), rules)
-        structure = _structure(forward, rows, out_to_the_ink(cols, ink, rows), cell_logits)
+        structure = _structure(forward, rows, out_along_rules(cols, ink, rows), cell_logits)
         if structure.mean_confidence < self.thresholds.empty_grid_confidence and may_be_halftone(crop.grey):
             _log.debug("the picture is a halftone or noise")
             return None

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from edgetab.core.imaging import runs
 from edgetab.core.rules import RULE_CONTRAST, full_length_rules
 from edgetab.core.types import Array, Pixels
 from edgetab.networks.fasttab.boundaries import Boundaries, find_boundaries
@@ -11,6 +12,7 @@ from edgetab.networks.fasttab.merging import JOINS_LEFT, JOINS_UP
 
 LEAST_RULE_PX = 40  # a shorter stroke may be a letter's
 _NEAR_PX, _FORCED_LOGIT = 3, 6.0
+_MOST_UNRULED_SHARE = 0.25
 
 
 class Rules(NamedTuple):
@@ -61,10 +63,21 @@ def empty_form(ink: Pixels) -> tuple[Boundaries, Boundaries] | None:
     return Boundaries(ys, np.zeros(len(ys) - 1)), Boundaries(xs, np.zeros(len(xs) - 1))
 
 
-def out_to_the_ink(cols: Boundaries, ink: Pixels, rows: Boundaries) -> Boundaries:
-    """The outer columns reach as far as the table's rules and fills do."""
-    darkest = ink[int(rows.positions[0]) : int(rows.positions[-1]) + 1].max(0)
-    if not (inked := np.flatnonzero(darkest > int(darkest.min()) + RULE_CONTRAST)).size:
-        return cols
+def out_along_rules(cols: Boundaries, ink: Pixels, rows: Boundaries) -> Boundaries:
+    """The outer columns reach as far as the table's rules and fills run unbroken."""
+    darkest = ink[max(int(rows.positions[0]) - 1, 0) : int(rows.positions[-1]) + 2].max(0)
     first, *inner, last = cols.positions
-    return Boundaries(np.array([min(first, inked[0] + 0.5), *inner, max(last, inked[-1] + 0.5)]), cols.losses)
+    for start, end in runs(darkest > int(darkest.min()) + RULE_CONTRAST).tolist():
+        first = start + 0.5 if start < first < end else first
+        last = end - 0.5 if start < last < end else last
+    return Boundaries(np.array([first, *inner, last]), cols.losses)
+
+
+def keep_to_rules(lines: Boundaries, rules: Rules, least_loss: float) -> Boundaries:
+    """Where the boundaries are drawn, but for a few that the network is unsure of, those few are dropped."""
+    unruled = np.flatnonzero(~rules.mark(lines.positions[1:-1])) + 1
+    is_unsure = np.maximum(lines.losses[unruled - 1], lines.losses[unruled]) > least_loss
+    if not 0 < len(unruled) <= _MOST_UNRULED_SHARE * (len(lines.losses) - 1) or not is_unsure.all():
+        return lines
+    starts = np.delete(np.arange(len(lines.losses)), unruled)
+    return Boundaries(np.delete(lines.positions, unruled), np.add.reduceat(lines.losses, starts))

@@ -1,129 +1,91 @@
-"""The detector's rough boxes, fitted to the page's rules and ink so that no edge row or column is lost."""
+"""Completes the detector's boxes, where rows carry on past them or their labels stand beside them."""
 
 import logging
-from collections.abc import Iterator
-from itertools import combinations
 
 import cv2
 import numpy as np
 
-from edgetab.core.imaging import runs
-from edgetab.core.rules import thin_rule_mask
+from edgetab.core.imaging import kernel, runs, scaled
+from edgetab.core.paper import on_light_paper
 from edgetab.core.types import Array, Pixels
-from edgetab.core.view import ScoredBox
-from edgetab.networks.detector import CELL, Detection
+from edgetab.networks.page import Detection
 
-_INK_CONTRAST = 40
-_RULE_PX = 24  # in the detector's pixels; longer than a word
-_LEAST_RULES = 3  # two may be a frame around the page
+_EM = 7  # pixels, in the copy that is searched
+_INK_CONTRAST = 40  # grey levels
+_LEAST_COLUMNS, _LEAST_LABELS = 4, 4
+_SAMPLE_EMS = 8  # of a table's end, which show where its columns are
+_UPRIGHT_SHARE = 0.6  # of a rule's length that must show, and of the rules that must carry on
+_MOST_LABEL_SHARE, _MOST_LABEL_EMS = 0.4, 16  # widths; the share is of the table's
 _log = logging.getLogger(__name__)
 
 
-def fit_boxes(page: Pixels, detection: Detection) -> Iterator[ScoredBox]:
-    """In the page's pixels."""
-    gain = np.tile(np.divide(page.shape[::-1], detection.size), 2)
-    for rough in complete(detection.ink, detection.boxes):
-        x0, y0, x1, y1 = (gain * rough.box).round().astype(int).tolist()
-        if box := snap(page, ScoredBox(x0, y0, x1, y1), round(2.5 * CELL / detection.scale)):
-            yield box._replace(score=rough.score)
-        else:
-            _log.debug("dropped a detection: it holds no ink")
+def complete(grey: Pixels, detection: Detection) -> Array:
+    """Returns the boxes. None grows into another."""
+    if not len(detection.boxes):
+        return detection.boxes
+    scale = min(_EM / detection.font_px, 1)
+    page = on_light_paper(scaled(grey, scale))[0]
+    inked = cv2.morphologyEx(page, cv2.MORPH_BLACKHAT, kernel(5, 5)) > _INK_CONTRAST
+    boxes, (height, width) = detection.boxes.copy(), inked.shape
+    for n, box in enumerate(boxes):
+        free = inked.copy()
+        for x0, y0, x1, y1 in (np.delete(boxes, n, 0) * scale).round().astype(int).tolist():
+            free[y0:y1, x0:x1] = True  # solid ink is neither a row nor a label
+        x0, y0, x1, y1 = found = (box * scale).round().astype(int).tolist()
+        if x1 <= x0 or y1 <= y0:
+            continue
+        y1 = _boxed_total(free[:, x0:x1], y0, _last_row(free[:, x0:x1], y0, y1))
+        y0 = height - _last_row(free[::-1, x0:x1], height - y1, height - y0)
+        x0 = _labels_start(free, x0, y0, x1, y1)
+        x1 = width - _labels_start(free[:, ::-1], width - x1, y0, width - x0, y1)
+        if (grown := [x0, y0, x1, y1]) != found:
+            _log.debug("grew a detection, since its rows carry on")
+            box += np.subtract(grown, found) / scale
+    return boxes
 
 
-def complete(ink: Pixels, regions: list[ScoredBox]) -> list[ScoredBox]:
-    """A table goes on for as long as its rules do, and may have an unruled column at its side."""
-    if not regions:
-        return regions
-    level, upright = (thin_rule_mask(side) for side in (ink, np.ascontiguousarray(ink.T)))
-    grown = []
-    for x0, y0, x1, y1, score in regions:
-        y0, y1 = _along(upright[max(x0 - 4, 0) : x1 + 4], y0, y1)
-        x0, x1 = _along(level[max(y0 - 4, 0) : y1 + 4], x0, x1)
-        grown.append(ScoredBox(x0, y0, x1, y1, score))
-    return _united([_with_edge_columns(ink, level, region, grown) for region in grown])
+def _blocks(inked: Array) -> Array:
+    """The stretches along x that hold text, with the gaps between letters closed."""
+    return runs(cv2.morphologyEx(inked.any(0).view(np.uint8)[None], cv2.MORPH_CLOSE, kernel(0.7 * _EM, 1))[0])
 
 
-def _along(rules: Array, start: int, end: int) -> tuple[int, int]:
-    start, end = max(start, 0), min(end, rules.shape[1])
-    inside = min(_RULE_PX, end - start)
-    before, after = rules[:, : start + inside][:, ::-1], rules[:, end - inside :]
-    return start - max(_reach(before) - inside, 0), end + max(_reach(after) - inside, 0)
-
-
-def _reach(rules: Array) -> int:
-    """How far from the left edge enough rules run. After a gap they may resume for one line, such as a total."""
-    places = runs(rules[:, :_RULE_PX].mean(1) > 0.8).tolist()
-    if len(places) < _LEAST_RULES:
-        return 0
-    counts = np.sum([rules[first:last].any(0) for first, last in places], 0)
-    stretches = runs(counts >= max(_LEAST_RULES, len(places) // 2)).tolist()
-    if not stretches or stretches[0][0] > _RULE_PX:
-        return 0
-    reach = stretches[0][1]
-    for start, end in stretches[1:]:
-        if start - reach > _RULE_PX // 2 or (start > _RULE_PX and end - start > _RULE_PX):
+def _last_row(inked: Array, top: int, bottom: int) -> int:
+    """The table goes on while each next line has text in every one of its columns, and none between them."""
+    start = max(bottom - _SAMPLE_EMS * _EM, top)
+    if len(columns := _blocks(inked[start:bottom])) < _LEAST_COLUMNS:
+        return bottom
+    gutters = (columns[1:, 0] + columns[:-1, 1]) // 2
+    for first, last in (runs(inked[start:].any(1)) + start).tolist():
+        if last <= bottom:
+            continue
+        used = inked[first:last].any(0)
+        if first > bottom + _EM or used[gutters].any() or not all(used[a:b].any() for a, b in columns.tolist()):
             break
-        reach = end
-    return int(reach)
+        bottom = last
+    return bottom
 
 
-def _with_edge_columns(ink: Pixels, rules: Array, region: ScoredBox, tables: list[ScoredBox]) -> ScoredBox:
-    """Takes in the nearest ink on each side, if it is one column of text that ends with the table's last row."""
-    x0, y0, x1, y1, score = region
-    top, y0 = max(y0 - _RULE_PX // 2, 0), max(y0, 0)
-    strokes = cv2.morphologyEx(ink[top : y1 + _RULE_PX // 2], cv2.MORPH_TOPHAT, np.ones((5, 5), np.uint8))
-    inked = strokes > _INK_CONTRAST // 2
-    is_used = np.convolve(inked[y0 - top : y1 - top].any(0), np.ones(5), "same") > 0
-    is_used[max(x0 - 3, 0) : x1 + 3] = False
-    blocks = [(start, end) for start, end in runs(is_used).tolist() if end - start > _RULE_PX // 2]
-    lefts, rights = [block for block in blocks if block[0] < x0], [block for block in blocks if block[0] > x0]
-    for start, end in lefts[-1:] + rights[:1]:
-        lines = runs(inked[:, start:end].any(1)) + top
-        is_text = len(lines) >= 4 and rules[y0:y1, start:end].mean(1).max() < 0.9
-        is_level = y0 - 2 <= lines[0, 0] < (y0 + y1) / 2 and y1 - _RULE_PX // 2 < lines[-1, 1] <= y1 + 2
-        is_free = not any(0 < other.overlap(ScoredBox(start, y0, end, y1)) < 0.5 * other.area for other in tables)
-        if is_text and is_level and is_free and end - start < 0.4 * (max(x1, end) - min(x0, start)):
-            region = ScoredBox(min(region.x0, start), y0, max(region.x1, end), y1, score)
-    return region
+def _boxed_total(inked: Array, top: int, bottom: int) -> int:
+    """Takes in one row that stands a little below a ruled table, if its upright rules carry on the table's."""
+    uprights = runs(inked[max(bottom - _SAMPLE_EMS * _EM, top) : bottom].mean(0) > _UPRIGHT_SHARE)
+    below = runs(inked[bottom:].any(1)) + bottom
+    if len(uprights) < _LEAST_COLUMNS or not len(below := below[below[:, 1] > bottom + _EM]):
+        return bottom
+    first, last = below[0].tolist()
+    is_ruled = inked[first:last].mean(0) > _UPRIGHT_SHARE
+    carried_on = np.mean([is_ruled[max(start - 1, 0) : end + 1].any() for start, end in uprights.tolist()])
+    is_one_row = first < bottom + 2 * _EM and _EM < last - first < 3 * _EM
+    return int(last) if is_one_row and carried_on > _UPRIGHT_SHARE and is_ruled.mean() < 0.5 else bottom
 
 
-def _united(regions: list[ScoredBox]) -> list[ScoredBox]:
-    """Regions that overlap are one table."""
-    for a, b in combinations(regions, 2):
-        if a.overlap(b) > 0.5 * min(a.area, b.area):
-            both = ScoredBox(min(a.x0, b.x0), min(a.y0, b.y0), max(a.x1, b.x1), max(a.y1, b.y1), max(a.score, b.score))
-            return _united([both, *(other for other in regions if other is not a and other is not b)])
-    return regions
-
-
-def snap(grey: Pixels, region: ScoredBox, reach: int) -> ScoredBox | None:
-    """Move each side to a gap in the ink, so that no row or word is cut. Words may draw a side further than rows."""
-    left, top = max(region.x0 - 4 * reach, 0), max(region.y0 - reach, 0)
-    near = grey[top : region.y1 + reach, left : region.x1 + 4 * reach]
-    if min(near.shape) < 4:
-        return None
-    stroke = np.ones((reach // 2 | 3,) * 2, np.uint8)
-    ink = np.maximum(cv2.morphologyEx(near, cv2.MORPH_BLACKHAT, stroke), (near < 110) * np.uint8(255)) > _INK_CONTRAST
-    across = slice(max(region.x0 - left, 0), region.x1 - left)
-    rows = ink[:, across].sum(1)
-    if (down := _extent(rows, region.y0 - top, region.y1 - top, 1)) is None:
-        return None
-    cols = ink[slice(*down)].sum(0)
-    if (sideways := _extent(cols, across.start, across.stop, reach // 3)) is None:
-        return None
-    x0, x1, y0, y1 = left + sideways[0], left + sideways[1], top + down[0], top + down[1]
-    return ScoredBox(max(x0 - 1, 0), max(y0 - 1, 0), min(x1 + 1, grey.shape[1]), min(y1 + 1, len(grey)))
-
-
-def _extent(amounts: Array, start: int, end: int, gap: int) -> tuple[int, int] | None:
-    """The runs of ink that lie mostly between `start` and `end`. One that never ends is cut where it is thinnest."""
-    found = runs(np.convolve(amounts > 0, np.ones(2 * (gap // 2) + 1), "same") > 0)
-    overlaps = np.minimum(found[:, 1], end) - np.maximum(found[:, 0], start)
-    if not len(found := found[overlaps > np.minimum(0.35 * np.diff(found)[:, 0], 4 * gap + 4)]):
-        return None
-    first, last = int(found[0, 0]), int(found[-1, 1])
-    if first == 0 and start > 0:
-        first = start - int(amounts[start::-1].argmin()) if amounts[: start + 1].min() < amounts[0] else 0
-    if last == len(amounts) and end < last:
-        last = end + int(amounts[end:].argmin()) if amounts[end:].min() < amounts[-1] else last
-    return first, last
+def _labels_start(inked: Array, x0: int, y0: int, x1: int, y1: int) -> int:
+    """Takes in the nearest ink on the left, if it is one narrow column of text that ends with the last row."""
+    top, edge = max(y0 - 2 * _EM, 0), max(x0 - _EM // 2, 0)
+    if not edge or not len(blocks := _blocks(inked[y0:y1, :edge])):
+        return x0
+    start, end = blocks[-1].tolist()
+    lines = runs(inked[top : y1 + 2 * _EM, start:end].any(1)) + top
+    is_text = len(lines) >= _LEAST_LABELS and np.diff(lines).max() < 2 * _EM
+    is_level = y0 - 2 <= lines[0, 0] < (y0 + y1) / 2 and abs(lines[-1, 1] - y1) < _EM
+    is_narrow = 2 * _EM < end - start < min(_MOST_LABEL_SHARE * (x1 - start), _MOST_LABEL_EMS * _EM)
+    return int(start) if is_text and is_level and is_narrow else x0

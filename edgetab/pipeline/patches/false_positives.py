@@ -1,8 +1,7 @@
-"""Drops prose, charts and fragments that the detector took for tables."""
+"""Lets FastTab judge the regions that the detector did not vouch for."""
 
 import logging
 
-from edgetab.pipeline.patches.framing import COLUMN_EMS
 from edgetab.pipeline.records import Prediction, Region
 
 _log = logging.getLogger(__name__)
@@ -10,12 +9,10 @@ _log = logging.getLogger(__name__)
 
 def is_false_positive(prediction: Prediction, region: Region) -> bool:
     structure = prediction.structure
-    if _is_prose(prediction):
+    if region.is_given and _is_prose(prediction):
         kind = "prose"
-    elif not region.is_certain and _is_figure(prediction):
-        kind = "a chart or a drawing"
-    elif not region.is_given and _is_fragment(prediction):
-        kind = "one cell or one narrow column"
+    elif not region.is_certain and not _is_clear(prediction):
+        kind = "no clear table"
     else:
         return False
     _log.debug(
@@ -36,15 +33,6 @@ def _is_prose(prediction: Prediction) -> bool:
     )
 
 
-def _is_figure(prediction: Prediction) -> bool:
-    structure, thresholds = prediction.structure, prediction.thresholds
-    return (
-        structure.mean_confidence <= thresholds.figure_confidence
-        and structure.orientation.prose > thresholds.figure_logit
-    )
-
-
-def _is_fragment(prediction: Prediction) -> bool:
-    """One cell, or one narrow column, such as a chart's scale."""
-    is_narrow = prediction.crop.grey.shape[1] < COLUMN_EMS / 2 * prediction.crop.font_px
-    return len(prediction.structure.spans) == 1 or (prediction.structure.shape[1] == 1 and is_narrow)
+def _is_clear(prediction: Prediction) -> bool:
+    structure = prediction.structure
+    return min(structure.shape) > 1 and structure.mean_confidence > prediction.thresholds.whole_picture_confidence

@@ -37,13 +37,15 @@ def rectify(region: Region, fasttab: FastTab, readers: Readers) -> Prediction | 
     return prediction
 
 
-def flatten_page(view: View) -> View:
+def flatten_page(view: View, may_bend: bool) -> View:
     """Even light, and straight lines of text. Returns the very same view if it needs neither."""
     lit = _evenly_lit(view)
     if (ink := _ink_points(lit)) is None:
         return lit
     rotation = find_rotation(ink)
     em, level = _level(lit, ink, rotation)
+    if not may_bend:
+        return level
     # Prose has no columns to go by, so those are left for each table to set right.
     rows, points = find_dewarps(ink, rotation, em, columns=False), rotation.inward(ink.points)
     if not rows or np.ptp(rows[0].inward(points) - points, axis=0).max() <= em:

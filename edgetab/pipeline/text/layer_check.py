@@ -54,7 +54,9 @@ def cells_left_out(words: Words, crop: Crop, structure: TableStructure) -> set[i
     for x0, y0, x1, y1 in boxes.clip(0).astype(int).tolist():
         line_mask[y0:y1, x0:x1] = 0
     x, y = mask.to_crop(np.argwhere(line_mask)[:, ::-1] + 0.5).T
-    cells = structure.cell_map()[structure.ys[1:-1].searchsorted(y), structure.xs[1:-1].searchsorted(x)]
+    ys, xs = structure.ys, structure.xs
+    is_in_grid = (y > ys[0]) & (y < ys[-1]) & (x > xs[0]) & (x < xs[-1])
+    cells = structure.cell_map()[ys[1:-1].searchsorted(y[is_in_grid]), xs[1:-1].searchsorted(x[is_in_grid])]
     return set(
         np.flatnonzero(
             (np.bincount(cells, minlength=len(structure.spans)) >= _LEAST_UNCOVERED_PIXELS) & structure.has_text

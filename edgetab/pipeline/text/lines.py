@@ -18,6 +18,7 @@ from edgetab.pipeline.text.ink import Ink, find_ink
 LARGEST_FONT_PX = 30  # larger print is scaled down first, since no reader gains from it
 OUTSIDE = -1
 _OUTSIDE_EMS = 0.1  # a blob this far above or below the grid is not in it
+_BESIDE_EMS = 1.0  # the same, to the left and right
 _TALLEST_GLYPH_EMS = 1.3
 _OVERHANG_EMS = 0.4  # a blob that reaches further into the next row is cut
 _RULE_WIDTH_EMS = 0.2
@@ -92,19 +93,16 @@ def _ink_by_cell(
     n_cells = len(structure.spans)
     cols, rows = xs[1:-1].searchsorted(centres[:, 0]), ys[1:-1].searchsorted(centres[:, 1])
     cell_indices = cell_map[rows, cols]
-    (
-        cell_indices[centres[:, 1] < ys[0] - _OUTSIDE_EMS * em],
-        cell_indices[centres[:, 1] > ys[-1] + _OUTSIDE_EMS * em],
-    ) = (
-        n_cells,
-        n_cells + 1,
-    )
+    reach = np.array([_BESIDE_EMS, _OUTSIDE_EMS]) * em
+    for axis, bounds in enumerate((xs, ys)):  # each side's ink is read apart from the others'
+        cell_indices[centres[:, axis] < bounds[0] - reach[axis]] = n_cells + 2 * axis
+        cell_indices[centres[:, axis] > bounds[-1] + reach[axis]] = n_cells + 2 * axis + 1
     is_masked = np.zeros(len(boxes), bool)
     is_masked[labels[cv2.dilate(line_mask, np.ones((1, int(em) | 1), np.uint8)) > 0]] = True
     off_edge = np.minimum(np.abs(centres[:, 0] - xs[cols]), np.abs(centres[:, 0] - xs[cols + 1]))
     is_rule = rule_stubs(sizes, off_edge, is_masked, em)
     cell_indices[is_rule | (sizes[:, 0] == 0)] = -1
-    low, high = np.full((n_cells + 3, 2), max(labels.shape)), np.zeros((n_cells + 3, 2), int)
+    low, high = np.full((n_cells + 5, 2), max(labels.shape)), np.zeros((n_cells + 5, 2), int)
     np.minimum.at(low, cell_indices, boxes[:, :2])
     np.maximum.at(high, cell_indices, boxes[:, 2:])
     for cell_index, (x0, y0, x1, y1) in enumerate(np.hstack([np.maximum(low - 1, 0), high + 1])[:-1].tolist()):

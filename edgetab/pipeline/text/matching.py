@@ -11,11 +11,13 @@ from edgetab.core.words import Words
 from edgetab.pipeline.text.ordering import in_reading_order
 from edgetab.pipeline.text.splitting import split_all
 
-REACH_EMS = 1.0  # a word that touches no cell joins the nearest, if that is this close
+REACH_EMS = 1.0  # a caller's word that touches no cell joins the nearest, if that is this close
 _LEVEL_EMS = 0.25  # how far above or below the grid a word's middle may lie
 
 
-def match_words(words: Words, crop: Crop, structure: TableStructure) -> tuple[dict[int, str], list[int]]:
+def match_words(
+    words: Words, crop: Crop, structure: TableStructure, reach_ems: float = REACH_EMS
+) -> tuple[dict[int, str], list[int]]:
     """Each cell's text, and the indices of the words outside the table. `words` are in the crop's pixels."""
     import shapely
 
@@ -38,9 +40,10 @@ def match_words(words: Words, crop: Crop, structure: TableStructure) -> tuple[di
     # Above and below a table are its caption and notes, so only words level with it can join from a distance.
     middles = np.array([piece.bbox[1] + piece.bbox[3] for piece in pieces]) / 2
     is_level = np.abs(middles - middles.clip(structure.ys[0], structure.ys[-1])) < _LEVEL_EMS * crop.font_px
-    rest = np.flatnonzero(cell_indices < 0)
-    found, cell = tree.query_nearest(shapes[rest], REACH_EMS * crop.font_px, all_matches=False)
-    cell_indices[rest[found]] = cell
+    if reach_ems:
+        rest = np.flatnonzero(cell_indices < 0)
+        found, cell = tree.query_nearest(shapes[rest], reach_ems * crop.font_px, all_matches=False)
+        cell_indices[rest[found]] = cell
     cell_indices[~is_level] = -1
     rest = np.flatnonzero(
         (cell_indices < 0) & (np.bincount(sources)[sources] > 1)

@@ -8,7 +8,7 @@ from edgetab.networks.readers.cascade import Readers
 from edgetab.networks.readers.ctc import Reading
 from edgetab.pipeline.records import CellTexts, Prediction
 from edgetab.pipeline.text.layer_check import Trust, cells_left_out, is_meaningless, over_print, spot_check
-from edgetab.pipeline.text.matching import match_words
+from edgetab.pipeline.text.matching import REACH_EMS, match_words
 from edgetab.pipeline.text.ocr import read_cells
 from edgetab.pipeline.text.reconciling import mend_garbled, reconcile
 
@@ -25,7 +25,7 @@ def read_text(
     """
     if words is not None:
         _log.debug("text comes from the caller's %d words", len(words.texts))
-        return _from_words(prediction, words)
+        return _from_words(prediction, words, REACH_EMS)
     if not is_wanted:
         return CellTexts()
     if page.read_layer:
@@ -76,7 +76,7 @@ def _from_ocr(prediction: Prediction, readers: Readers) -> CellTexts:
     return read_cells(prediction, readers.best)
 
 
-def _from_words(prediction: Prediction, words: Words) -> CellTexts:
+def _from_words(prediction: Prediction, words: Words, reach_ems: float = 0) -> CellTexts:
     """`words` are in the caller's coordinates."""
-    texts, outside = match_words(words.seen_in(prediction.view), prediction.crop, prediction.structure)
+    texts, outside = match_words(words.seen_in(prediction.view), prediction.crop, prediction.structure, reach_ems)
     return CellTexts({cell: Reading(text, 1.0) for cell, text in texts.items()}, words.take(outside).with_boxes())

@@ -13,6 +13,7 @@ from edgetab.tools.calibration.runs import Example, answers, points_lost, record
 TARGETS = {
     "fasttab": (("grid", "span"), 0.2),
     "tablemaster": (("encoder",), 0.3),
+    "page": (("page",), 3.0),
     "detector": (("mask",), 3.0),
     "quickread": (("read",), 0.3),
 }

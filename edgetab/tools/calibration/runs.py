@@ -12,9 +12,9 @@ from edgetab.core.types import Pixels
 from edgetab.errors import EdgetabError
 from edgetab.io.images import is_picture, load_image
 from edgetab.io.page import Page
-from edgetab.networks.registry import Models
+from edgetab.networks.registry import DETECTOR_FAMILIES, Models
 from edgetab.networks.thresholds import QuickReadThresholds
-from edgetab.pipeline.detect import find_boxes
+from edgetab.pipeline.detect import find_tables
 from edgetab.pipeline.flow import Options, read_document
 from edgetab.runtime import choose_backend
 from edgetab.runtime.modelfile import ModelFile
@@ -69,7 +69,7 @@ def points_lost(
     """
     family, losses = model.family, []
     for old, new, example in zip(before, after, examples, strict=True):
-        if family == "detector":
+        if family in DETECTOR_FAMILIES:
             overlaps = box_overlaps(*(np.reshape([c.bbox for c in table.cells], (-1, 4)) for table in (old, new)))
             losses += (overlaps.max(1, initial=0) < 0.8).tolist()
         elif family == "quickread":  # a line of low confidence goes to the second reader, so it does not count
@@ -92,8 +92,8 @@ def _pictures(folder: Path) -> list[Label | Path]:
 def _answer(models: Models, family: str, pixels: Pixels) -> Table:
     """A detector's answer has a cell for each table that it found."""
     page = Page(1, pixels)
-    if family == "detector":
-        return Table(cells=[Cell(0, 0, 1, 1, box.box) for box in find_boxes(page.view.pixels, models.detector)])
+    if family in DETECTOR_FAMILIES:
+        return Table(cells=[Cell(0, 0, 1, 1, tuple(box)) for box in find_tables(page, models.detector)[1].boxes])
     try:
         return next(
             read_document([page], models, Options(text=family == "quickread", is_one_table=True), None), Table()

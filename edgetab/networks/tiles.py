@@ -24,11 +24,11 @@ class TileRange(NamedTuple):
         return slice((self.first - self.start) // stride, (self.last - self.start) // stride)
 
 
-def tile_ranges(length: int, limit: int) -> list[TileRange]:
-    """The fewest ranges of one size that cover `length`. Both arguments are multiples of 16."""
+def tile_ranges(length: int, limit: int, overlap: int = OVERLAP_PX) -> list[TileRange]:
+    """The fewest ranges of one size that cover `length`. The arguments are multiples of 16."""
     if length <= limit:
         return [TileRange(0, length, 0, length)]
-    overlap = min(OVERLAP_PX, limit // 64 * 16)
+    overlap = min(overlap, limit // 64 * 16)
     count = -(-(length - overlap) // (limit - overlap))
     size = min(limit, -(-(length + (count - 1) * overlap) // (64 * count)) * 64)
     starts = [(length - size) // 16 * n // (count - 1) * 16 for n in range(count)]

@@ -1,1 +1,0 @@
-"""The table detector: a dense mask over a small picture of a page."""
