@@ -15,6 +15,11 @@ class Boundaries:
     positions: Array  # in the network's pixels; none if the axis has no content
     losses: Array  # for each line, minus the log of the probability that it is neither split nor joined wrongly
 
+    def without(self, cuts: Array) -> "Boundaries":
+        """Joins the two lines that meet at each of these inner boundaries."""
+        starts = np.delete(np.arange(len(self.losses)), cuts)
+        return Boundaries(np.delete(self.positions, cuts), np.add.reduceat(self.losses, starts))
+
 
 def loss(logits: Array) -> Array:
     """Minus the log of the probability of the likelier answer."""

@@ -22,8 +22,7 @@ def drop_hollow_lines(lines: Boundaries, cell_logits: Array, axis: int, least_lo
         return lines
     # It goes with the neighbour that more of its grid cells are merged with.
     cuts = [n + (n == 0 or (n + 1 < len(joins) and joins[n + 1].sum() > joins[n].sum())) for n in hollow]
-    starts = np.delete(np.arange(len(lines.losses)), cuts)
-    return Boundaries(np.delete(lines.positions, cuts), np.add.reduceat(lines.losses, starts))
+    return lines.without(np.array(cuts))
 
 
 def merge(cell_logits: Array) -> Array:

@@ -79,5 +79,4 @@ def keep_to_rules(lines: Boundaries, rules: Rules, least_loss: float) -> Boundar
     is_unsure = np.maximum(lines.losses[unruled - 1], lines.losses[unruled]) > least_loss
     if not 0 < len(unruled) <= _MOST_UNRULED_SHARE * (len(lines.losses) - 1) or not is_unsure.all():
         return lines
-    starts = np.delete(np.arange(len(lines.losses)), unruled)
-    return Boundaries(np.delete(lines.positions, unruled), np.add.reduceat(lines.losses, starts))
+    return lines.without(unruled)
