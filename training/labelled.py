@@ -14,6 +14,8 @@ from edgetab.pipeline.text.ink import find_ink
 from edgetab.tools.labels import Label
 from training.dataset import TextLine
 
+EXHIBIT_KINDS = ("tables", "captions", "notes")  # the regions that belong to tables
+
 
 @dataclass(frozen=True)
 class Drawn:

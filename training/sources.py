@@ -19,11 +19,11 @@ from edgetab.errors import EdgetabError
 from edgetab.tools.labels import NO_BOX, read_labels
 from training import labelled
 from training.dataset import TextLine
-from training.labelled import Drawn, LabelledPage, LabelledTable
+from training.labelled import EXHIBIT_KINDS, Drawn, LabelledPage, LabelledTable
 from training.render import random_tables
 from training.wear import redact
 
-REGION_KINDS = ("tables", "captions", "notes", "figures", "prose")
+REGION_KINDS = (*EXHIBIT_KINDS, "figures", "prose")
 KNOWN_TABLES, KNOWN_TEXT = rb'"tables": ?\[', rb'"text": ?"'
 EMS_ALONG_A_PAGE = 84  # 10 points on A4, for a page whose label gives no font size
 
@@ -118,6 +118,8 @@ def _load_table(line: bytes, read: Callable[[str], bytes], is_canonical: bool) -
 def _load_page(line: bytes, read: Callable[[str], bytes]) -> LabelledPage:
     record, grey = _parse(line, read)
     lines = [TextLine(**fields) for fields in record.get("lines") or []]
+    if record.get("tables") == [] and not record.get("unsure"):  # so a figure's caption or a footnote is no table's
+        record |= dict.fromkeys(EXHIBIT_KINDS, ())
     return LabelledPage(
         grey,
         record.get("font_px") or max(grey.shape) / EMS_ALONG_A_PAGE,

@@ -60,12 +60,18 @@ def add_grain(grey: Pixels, sigma: float, rnd: Random) -> Pixels:
 
 
 def shade(grey: Pixels, rnd: Random) -> Pixels:
-    """Uneven light, and sometimes the edge of a hand's or a phone's shadow."""
+    """Uneven light, and sometimes creases, or the edge of a hand's or a phone's shadow."""
     random = np.random.default_rng(rnd.getrandbits(32))
     light = cv2.resize(random.uniform(rnd.uniform(0.6, 1), 1, (3, 4)).astype(np.float32), grey.shape[::-1])
     if rnd.random() < 0.5:
         field = cv2.resize(random.standard_normal((3, 4), np.float32), grey.shape[::-1], interpolation=cv2.INTER_CUBIC)
         light *= 1 - rnd.uniform(0.2, 0.6) * (field * 10 ** rnd.uniform(0.3, 1.7)).clip(0, 1)
+    if rnd.random() < 0.3:  # creases, whose facets each catch the light in their own way
+        facets = random.uniform(rnd.uniform(0.65, 0.9), 1, (rnd.randint(3, 20), rnd.randint(3, 20))).astype(np.float32)
+        ys, xs = (
+            cv2.resize(random.uniform(0, side, (5, 5)).astype(np.float32), grey.shape[::-1]) for side in facets.shape
+        )
+        light *= cv2.remap(facets, xs, ys, cv2.INTER_NEAREST, borderMode=cv2.BORDER_REPLICATE)
     return cv2.multiply(grey, light, dtype=cv2.CV_8U)
 
 

@@ -18,6 +18,7 @@ from edgetab.networks.shapes import to_patches
 from edgetab.tools import distort
 from training.batching import Sample
 from training.labelled import LabelledTable
+from training.render.captions import Exhibit, with_captions
 from training.render.charts import draw_chart
 from training.render.prose import draw_prose
 from training.targets import content_runs, content_target
@@ -27,7 +28,8 @@ from training.wear import relight, reproduce
 HEIGHTS, WIDTHS = (64, 96, 144, 208, 288, 400, 560, 800), (192, 256, 336, 416, 512, 656, 880)
 FONT_PX = (7.3, 11.0)
 WIDTH_SHARE = (0.7, 1.08)  # the runtime squeezes pictures, since columns need fewer pixels than rows
-MISPOSED_SHARE = 0.06
+MISPOSED_SHARE = 0.09
+CAPTIONED_SHARE = 0.3  # get a caption and notes in place of what is around them
 LOOSE_SHARE = 0.6  # of the tables that have a page around them
 UNKNOWN = -1
 
@@ -38,7 +40,10 @@ def make_sample(table: LabelledTable, rnd: Random) -> Sample | None:
         return None
     if rnd.random() < MISPOSED_SHARE:
         return _misposed(_crop(table, rnd, is_loose=False), rnd)
-    table = _crop(table, rnd, is_loose=rnd.random() < LOOSE_SHARE)
+    if rnd.random() < CAPTIONED_SHARE:
+        table = _to_ink(_cut_short(with_captions(table, rnd), rnd), rnd)
+    else:
+        table = _crop(table, rnd, is_loose=rnd.random() < LOOSE_SHARE)
     if (placed := _place(table.grey, table.font_px, rnd)) is None:
         return None
     table = table.moved(*placed)
@@ -67,7 +72,7 @@ def make_sample(table: LabelledTable, rnd: Random) -> Sample | None:
 
 
 def _crop(table: LabelledTable, rnd: Random, is_loose: bool) -> LabelledTable:
-    """To the ink, and dark on light, as the runtime has it. A loose crop keeps some of the page around the table."""
+    """A loose crop keeps some of the page around the table."""
     if table.drawn is None or table.drawn.is_on_page:
         if is_loose and table.drawn is not None:
             reach = [rnd.uniform(0.2, rnd.choice(ems)) for ems in ((1, 2, 7), (1.5, 4, 7)) * 2]
@@ -76,6 +81,18 @@ def _crop(table: LabelledTable, rnd: Random, is_loose: bool) -> LabelledTable:
             reach = [rnd.uniform(0.1, most) for _ in range(4)]
         box = table.outline() + table.font_px * np.multiply(reach, [-1, -1, 1, 1]) + [0, 0, 1, 1]
         table = table.cropped(*box.clip(0).astype(int).tolist())
+    return _to_ink(table, rnd)
+
+
+def _cut_short(exhibit: Exhibit, rnd: Random) -> LabelledTable:
+    """As a detected box and its margin do."""
+    table, (_, top, _, bottom) = exhibit.table, exhibit.regions["tables"][0]
+    above, below = (table.font_px * rnd.uniform(1, 5) for _ in range(2))
+    return table.cropped(0, max(round(top - above), 0), table.grey.shape[1], round(bottom + below))
+
+
+def _to_ink(table: LabelledTable, rnd: Random) -> LabelledTable:
+    """And dark on light, as the runtime has it."""
     if grey_levels(table.grey, [0.5])[0] < 110:
         table = replace(table, grey=~table.grey)
     x, y, width, height = cv2.boundingRect((table.grey < 243).view(np.uint8))
@@ -128,7 +145,7 @@ def _blank_sample(grey: Pixels, pose: list[float], rnd: Random) -> Sample:
 def _misposed(table: LabelledTable, rnd: Random) -> Sample | None:
     """A picture that must be turned or straightened first, or that is no table."""
     grey, em = table.grey[: round(36 * table.font_px), : round(70 * table.font_px)], table.font_px
-    fault = rnd.choices(OrientationLogits._fields, (3, 2, 4, 1.7))[0]
+    fault = rnd.choices(OrientationLogits._fields, (4.5, 2, 4, 1.7))[0]
     pose = {name: float(name == fault) for name in OrientationLogits._fields}
     if fault == "prose":
         draw, least_height = (draw_prose, 70) if rnd.random() < 0.7 else (draw_chart, 220)

@@ -38,13 +38,13 @@ def pages(sources: Sources, rnd: Random) -> Iterator[LabelledPage]:
     labelled, tables = endless(loaders, rnd), (replace(sources, data=()) if sources.canonical else sources).tables(rnd)
     while True:
         luck = rnd.random()
-        if loaders and (luck < 0.6 or sources.real_share == 1):
+        if loaders and (luck < 0.55 or sources.real_share == 1):
             yield next(labelled)
         elif luck > 0.95:
             yield alone(next(tables), rnd.random() < 0.5, rnd)
         elif not loaders:
             yield compose(tables, rnd)
-        elif luck < 0.68:
+        elif luck < 0.61:
             yield paste_chart(next(labelled), rnd)
         elif luck < 0.85:
             yield paste(next(labelled), next(tables), rnd)
@@ -111,7 +111,7 @@ def make_sample(page: LabelledPage, rnd: Random) -> Sample:
         grey = np.ascontiguousarray(np.rot90(grey))
     skew_degrees, is_flat = 0.0, True
     if (luck := rnd.random()) < 0.4:
-        warp = Warp.random(grey.shape, rnd, is_photo=luck < 0.14)
+        warp = Warp.random(grey.shape, rnd, is_photo=luck < 0.17)
         grey, skew_degrees, is_flat = _photographed(grey, warp, rnd), warp.skew_degrees, warp.is_flat
         outlines = {kind: warp.points(points) for kind, points in outlines.items()}
     canvas, shift = _on_canvas(grey, rnd)
@@ -136,7 +136,7 @@ def _photographed(grey: Pixels, warp: Warp, rnd: Random) -> Pixels:
         return warp.picture(grey, np.full(warp.size[::-1], lid, np.uint8))
     grain = add_grain(np.full((rnd.randint(2, 60), rnd.randint(2, 60)), rnd.randint(20, 230), np.uint8), 20, rnd)
     photo = shade(warp.picture(grey, cv2.resize(grain, warp.size)), rnd)
-    return cv2.convertScaleAbs(photo, alpha=rnd.uniform(0.65, 1))
+    return cv2.convertScaleAbs(photo, alpha=rnd.uniform(0.5, 1))
 
 
 def _on_canvas(grey: Pixels, rnd: Random) -> tuple[Pixels, Array]:

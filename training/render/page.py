@@ -8,56 +8,47 @@ import numpy as np
 
 from edgetab.core.imaging import resize, scaled
 from edgetab.core.types import Array, Pixels
-from training.labelled import LabelledPage, LabelledTable
+from training.labelled import EXHIBIT_KINDS, LabelledPage, LabelledTable
+from training.render.captions import bare, cut_out, with_captions
 from training.render.charts import draw_chart
 from training.render.prose import draw_list, draw_prose
 
 _EM = 13
 
 
-def _tight(table: LabelledTable, rnd: Random) -> tuple[Pixels, Array]:
-    """A table's picture, and the box around its text and outer rules."""
-    if np.isnan(table.boxes).all():
-        return table.grey, np.array([0, 0, *table.grey.shape[::-1]])
-    box = np.r_[np.nanmin(table.boxes[:, :2], 0), np.nanmax(table.boxes[:, 2:], 0)]
-    if table.drawn is None:
-        x0, y0, x1, y1 = (box + table.font_px * rnd.uniform(0.3, 0.8) * np.array([-1, -1, 1, 1])).clip(0).astype(int)
-        grey = table.grey[y0:y1, x0:x1]
-        return grey, np.array([0, 0, *grey.shape[::-1]])
-    x0, y0, x1, y1 = table.outline().round().astype(int).clip(0).tolist()
-    grey = table.grey[max(y0 - 2, 0) : y1 + 2, max(x0 - 2, 0) : x1 + 2]
-    return grey, np.array([0, 0, *grey.shape[::-1]])
-
-
-def _fitted(table: LabelledTable, font_px: float, room: tuple[float, float], rnd: Random) -> tuple[Pixels, Array]:
-    grey, box = _tight(table, rnd)
-    scale = min(font_px / table.font_px, room[0] / grey.shape[1], room[1] / len(grey))
-    return resize(grey, *(max(1, int(side * scale)) for side in grey.shape[::-1])), box * scale
+def _fitted(table: LabelledTable, font_px: float, room: tuple[float, float]) -> tuple[Pixels, float]:
+    scale = min(font_px / table.font_px, room[0] / table.grey.shape[1], room[1] / len(table.grey))
+    return resize(table.grey, *(max(1, int(side * scale)) for side in table.grey.shape[::-1])), scale
 
 
 def paste(page: LabelledPage, table: LabelledTable, rnd: Random) -> LabelledPage:
     """Now and then twice, side by side or one above the other, as a table in two parts stands."""
-    font_px, (height, width) = page.font_px * rnd.uniform(0.75, 1.1), page.grey.shape
-    small, box = _fitted(table, font_px, (0.85 * width, 0.5 * height), rnd)
-    boxes, axis, gap = box[None], rnd.randrange(2), round(font_px * rnd.uniform(1, 3))
-    if rnd.random() < 0.3 and 2 * small.shape[axis] + gap < (0.6 * height, 0.95 * width)[axis]:
-        boxes = np.stack([box, box + (small.shape[axis] + gap) * np.array([axis, 1 - axis] * 2)])
+    size = rnd.uniform(0.75, 1.1) if rnd.random() < 0.9 else rnd.uniform(0.45, 1.6)  # as a screenshot on a slide
+    font_px, (height, width) = page.font_px * size, page.grey.shape
+    table, regions = with_captions(table, rnd) if rnd.random() < 0.65 else bare(table)
+    small, scale = _fitted(table, font_px, (0.85 * width, 0.5 * height))
+    regions = {kind: boxes * scale for kind, boxes in regions.items()}
+    axis, gap = rnd.randrange(2), round(font_px * rnd.uniform(0.7, 3))
+    if rnd.random() < 0.35 and 2 * small.shape[axis] + gap < (0.6 * height, 0.95 * width)[axis]:
+        shift = (small.shape[axis] + gap) * np.array([axis, 1 - axis] * 2)
+        regions = {kind: np.vstack([boxes, boxes + shift]) for kind, boxes in regions.items()}
         between = np.full((len(small), gap) if axis else (gap, small.shape[1]), 255, np.uint8)
         small = np.concatenate([small, between, small], axis)
-    return _with_block(page, small, boxes, rnd)
+    return _with_block(page, small, regions, rnd)
 
 
 def paste_chart(page: LabelledPage, rnd: Random) -> LabelledPage:
     chart = draw_chart(rnd, _EM, rnd.randint(18 * _EM, 55 * _EM), rnd.randint(14 * _EM, 30 * _EM))
     scale = min(page.font_px / _EM * rnd.uniform(0.6, 1), *(0.8 * np.divide(page.grey.shape, chart.shape)))
-    return _with_block(page, scaled(chart, scale), np.zeros((0, 4)), rnd)
+    return _with_block(page, scaled(chart, scale), {}, rnd)
 
 
-def _with_block(page: LabelledPage, block: Pixels, tables: Array, rnd: Random) -> LabelledPage:
-    """Clear a part of the page that holds no table, and put the block there. `tables` are boxes on the block."""
-    grey, boxes, (height, width) = page.grey.copy(), page.regions["tables"], block.shape
+def _with_block(page: LabelledPage, block: Pixels, regions: dict[str, Array], rnd: Random) -> LabelledPage:
+    """Clear a part of the page that holds no table, and put the block there. `regions` lie on the block."""
+    grey, (height, width) = page.grey.copy(), block.shape
+    known = {kind: page.regions[kind] for kind in EXHIBIT_KINDS if kind in page.regions}
     before, after = (round(page.font_px * rnd.uniform(0.5, 2.5)) for _ in range(2))
-    taken, x = np.vstack([boxes, page.unsure]), rnd.randint(0, grey.shape[1] - width)
+    taken, x = np.vstack([*known.values(), page.unsure]), rnd.randint(0, grey.shape[1] - width)
     places = (rnd.randint(0, len(grey) - height) for _ in range(10))
     free = (y for y in places if not ((taken[:, 1] < y + height + after) & (taken[:, 3] > y - before)).any())
     if (y := next(free, None)) is None:
@@ -66,7 +57,9 @@ def _with_block(page: LabelledPage, block: Pixels, tables: Array, rnd: Random) -
     across = slice(max(x - before, 0), x + width + after) if is_beside_text else slice(None)
     grey[max(0, y - before) : y + height + after, across] = 255
     grey[y : y + height, x : x + width] = block
-    return replace(page, grey=grey, regions={"tables": np.vstack([boxes, tables + np.array([x, y, x, y])])})
+    for kind in known.keys() & regions.keys():
+        known[kind] = np.vstack([known[kind], regions[kind] + [x, y, x, y]])
+    return replace(page, grey=grey, regions=known)
 
 
 def compose(tables: Iterator[LabelledTable], rnd: Random) -> LabelledPage:
@@ -85,13 +78,13 @@ def compose(tables: Iterator[LabelledTable], rnd: Random) -> LabelledPage:
         y, end = margin, height - margin if rnd.random() < 0.7 else rnd.randint(height // 3, height - margin)
         while end - y > 5 * _EM:
             if rnd.random() < share:
-                table = next(tables)
-                block, box = _fitted(table, _EM * rnd.uniform(0.75, 1.05), (room, end - y), rnd)
+                table = cut_out(next(tables))
+                block, _ = _fitted(table, _EM * rnd.uniform(0.75, 1.05), (room, end - y))
                 if block.shape[1] < 0.5 * _EM / table.font_px * table.grey.shape[1]:
                     y += _EM
                     continue
                 x = left + round((room - block.shape[1]) * rnd.choice([0, 0.5, 0.5]))
-                boxes.append(box + np.array([x, y, x, y]))
+                boxes.append([x, y, x + block.shape[1], y + len(block)])
             else:
                 block, x = _filler(room, end - y, rnd), left
             grey[y : y + len(block), x : x + block.shape[1]] = block
@@ -111,11 +104,13 @@ def _filler(width: int, most_height: int, rnd: Random) -> Pixels:
 
 def alone(table: LabelledTable, on_a_page: bool, rnd: Random) -> LabelledPage:
     """A crop of one table, or one that has a sheet to itself."""
-    grey, box = _tight(table, rnd)
+    table, regions = with_captions(table, rnd) if rnd.random() < 0.4 else bare(table)
+    grey = table.grey
     left, top, right, bottom = (
         round(table.font_px * rnd.uniform(0, 8 if on_a_page else rnd.choice([0, 3]))) for _ in range(4)
     )
     if on_a_page:
         bottom = max(bottom, round((grey.shape[1] + left + right) * rnd.choice([0.72, 1.35])) - top - len(grey))
     padded = np.pad(grey, ((top, bottom), (left, right)), constant_values=255)
-    return LabelledPage(padded, table.font_px, {"tables": box[None] + np.array([left, top, left, top])})
+    shift = np.array([left, top, left, top])
+    return LabelledPage(padded, table.font_px, {kind: boxes + shift for kind, boxes in regions.items()})

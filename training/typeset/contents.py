@@ -37,12 +37,28 @@ def choose_content(
         blank_share = dice.uniform(0.1, 0.6 if is_boxed else 0.3)
         for cell in np.unique(owners[head:, 1:]):
             texts[cell] *= not dice.chance(blank_share)
+    if is_boxed and owners.shape[1] > 2 and dice.chance(0.1):
+        _blank_out(dice, owners, head, texts)
+    if genre in ("real", "mixed", "ledger", "office") and dice.chance(0.07):  # as on a table's later pages
+        owners, head = owners[head:], 0
     if dice.chance(0.4 if genre in ("receipt", "ledger", "statement") else 0.02):
         texts = [tidy(text.upper()) if "\t" not in text else text for text in texts]
-    content = _without_idle_lines(replace(content, owners=owners, texts=texts), is_boxed)
+    content = _without_idle_lines(replace(content, owners=owners, texts=texts, header_rows=head), is_boxed)
     if min(content.owners.shape) < 2:
         return choose_content(words, corpus, "mixed", max(n_rows, 3), width_ems, is_boxed)
     return content
+
+
+def _blank_out(dice: Dice, owners: Array, head: int, texts: list[str]) -> None:
+    """A whole column, which may be one tall cell or hold only colons, or a few rows."""
+    if dice.chance(0.4):
+        blanked, text = owners[dice.sample(range(len(owners)), min(dice.count(1, 3), len(owners) - 1))], ""
+    else:
+        blanked, text = owners[:, dice.randrange(owners.shape[1])], dice.one("", "", "", ":")
+    for cell in np.unique(blanked):
+        texts[cell] = text
+    if blanked.ndim == 1 and dice.chance(0.4) and np.isin(owners, blanked[head:]).sum() == len(owners) - head:
+        blanked[head:] = blanked[-1]
 
 
 def _from_corpus(words: Wording, corpus: Corpus, n_rows: int, width_ems: float) -> Content:

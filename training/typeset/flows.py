@@ -32,6 +32,12 @@ def tables(page: Composer, genres: Genres, n_rows: int, width_ems: float, side_b
     dice = page.dice
     if dice.chance(0.1):
         return _siblings(page, dice.weighted(genres), min(n_rows, 9), width_ems)
+    if dice.chance(0.06):
+        return _framed_section(page, dice.weighted(genres), n_rows, width_ems)
+    if width_ems > 30 and dice.chance(0.05):
+        return stationery.ruled_details(page, width_ems) + exhibit(
+            page, dice.weighted(genres), n_rows, width_ems, captioned=0
+        )
     if width_ems < 44 or not dice.chance(side_by_side):
         return exhibit(page, dice.weighted(genres), n_rows, width_ems)
     n_panels, gap = 3 if width_ems > 66 and dice.chance(0.4) else 2, dice.skewed(0.6, 4)
@@ -59,6 +65,15 @@ def _siblings(page: Composer, genre: str, most_rows: int, width_ems: float) -> s
     )
 
 
+def _framed_section(page: Composer, genre: str, n_rows: int, width_ems: float) -> str:
+    """A frame that holds more than the table."""
+    dice = page.dice
+    html = prose.heading(page) + dice.one(prose.body_text(page, 2), stationery.details(page), "")
+    html += exhibit(page, genre, min(n_rows, 8), width_ems - 3, ruling=dice.one("none", "head", None), captioned=0.1)
+    html += prose.body_text(page, 2) * dice.chance(0.4)
+    return prose.spaced(page, html, f"border:1px solid;padding:{dice.uniform(0.4, 1.5):.1f}em")
+
+
 def filler(page: Composer, width_ems: float) -> str:
     """A block that is no table."""
     make: Callable[[], str] = page.dice.weighted({
@@ -69,6 +84,8 @@ def filler(page: Composer, width_ems: float) -> str:
         lambda: prose.definitions(page): 0.6,
         lambda: prose.equation(page): 0.5 * (not page.is_screen),
         lambda: prose.callout(page): 0.6,
+        lambda: prose.terminal(page): 0.3,
+        lambda: prose.vertical_text(page): 5 * page.words.language.is_cjk * (not page.is_screen),
         lambda: prose.contents_list(page): 0.25,
         lambda: prose.word_columns(page, width_ems): 0.3,
         lambda: stationery.parties(page, width_ems): 0.5,

@@ -137,7 +137,7 @@
       for (const node of element.childNodes) {
         if (node.nodeType === Node.TEXT_NODE) for (const run of runsOf(node, ascentEms)) add(element, run);
         else if (node.matches(ATOMS)) add(element, atomRun(node));
-        else visit(node);
+        else if (!node.matches(".vertical")) visit(node); // its lines have no baseline to measure
       }
     };
     visit(document.body);

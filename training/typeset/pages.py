@@ -35,7 +35,7 @@ KINDS = {
     "no table": Kind(13, paper.no_table),
     "web page": Kind(4.5, screens.web_page, "screen"),
     "admin screen": Kind(5, screens.admin_screen, "screen"),
-    "spreadsheet": Kind(4.5, screens.spreadsheet, "screen"),
+    "spreadsheet": Kind(7, screens.spreadsheet, "screen"),
 }
 _MONOSPACED = {"receipt": 0.7, "ledger": 0.3, "long table": 0.15, "statement": 0.12, "invoice": 0.12}
 

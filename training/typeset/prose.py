@@ -74,10 +74,32 @@ def word_columns(page: Composer, width_ems: float) -> str:
 def callout(page: Composer) -> str:
     """Text in a box, which is no table of one cell."""
     frame = page.dice.one(
-        "border:1px solid", "background:#eee", "border-inline-start:4px solid #777", "border:2px solid"
+        "border:1px solid",
+        "background:#eee",
+        "border-inline-start:4px solid #777",
+        "border:2px solid",
+        "border-inline:1px solid",
     )
     title = div(f"<b>{inline(page.words.phrase(4))}</b>") * page.dice.chance(0.6)
-    return spaced(page, title + div(inline(page.words.paragraph(4)), part="prose"), f"{frame};padding:.7em")
+    paragraphs = (div(inline(page.words.paragraph(4)), part="prose") for _ in range(page.dice.count(1, 6)))
+    return spaced(page, title + "".join(paragraphs), f"{frame};padding:.7em")
+
+
+def terminal(page: Composer) -> str:
+    """Commands and messages, whose letters line up in columns."""
+    dice, words = page.dice, page.words
+    text = "\n".join(dice.one("$ ", "", "", "> ") + words.phrase(10) for _ in range(dice.randint(2, 9)))
+    look = dice.one("background:#222;color:#eee", "background:#ddd", "border:1px solid;border-radius:.8em", "")
+    return spaced(page, lines(text), f"font-family:monospace;padding:.5em;{look}")
+
+
+def vertical_text(page: Composer) -> str:
+    """Tiers of lines that run downwards, as in an East Asian newspaper."""
+    dice = page.dice
+    style = f"height:{dice.randint(9, 20)}em;width:100%;overflow:hidden;"
+    style += dice.one("", "border-bottom:1px solid;") + "padding-bottom:.5em;margin-bottom:.5em"
+    tiers = ("".join(div(inline(page.words.paragraph(6))) for _ in range(9)) for _ in range(dice.randint(1, 3)))
+    return "".join(div(tier, style, css_class="vertical") for tier in tiers)
 
 
 def equation(page: Composer) -> str:

@@ -50,7 +50,7 @@ def spreadsheet(page: Composer, width: float, height: float) -> str:
     genre, n_rows = dice.one("real", "ledger", "figures", "listing", "mixed"), dice.randint(4, int(height / 1.4))
     index = page.add_table(genre, n_rows, width * 0.7, dice.one("grid", "none", "none", "head"))
     gridline = Rule(1, "solid", dice.choice(_GRIDLINE_GREYS))
-    padding = dice.skewed(0.06, 0.5), dice.uniform(0.02, 0.2)
+    padding = dice.skewed(0.05, 0.35), dice.uniform(0.02, 0.2)
     page.tables[index] = replace(_with_gridlines(page.tables[index], gridline), padding_ems=padding)
     line = f"{page.hairline_px}px solid {colour(gridline.grey)}"
     rows = "".join(f"<tr>{cells}</tr>" for cells in _sheet_rows(page, index, line, width, height))
@@ -87,9 +87,15 @@ def _sheet_rows(page: Composer, index: int, line: str, width: float, height: flo
     markup = TableMarkup(page, index, is_plain=True)
     body = [empty(margin, "top") + cells + empty(spare, "top", "right") for cells in markup.rows()]
     below = [empty(n_cols, "bottom", "right")] * max(0, int(height / 1.3) - len(body))
-    style = f"background:{dice.one('#eee', '#ddd')};border:{line};text-align:center;min-width:2.5em"
-    letters = "".join(f'<td style="{style}">{letter}</td>' for letter in ["", *(ascii_uppercase * 2)[:n_cols]])
-    return [letters, *(f'<td style="{style}">{n}</td>{cells}' for n, cells in enumerate(above + body + below, 1))]
+    style = f"background:{dice.one('#eee', '#ddd', '#f6f6f6')};border:{line};text-align:center"
+    style += f";min-width:{dice.uniform(1.6, 3):.1f}em"
+    chosen, mark = (dice.choice("ABCD"), dice.randint(1, 9)), dice.one("background:#777;color:#fff", "background:#bbb")
+
+    def heading(name: str | int) -> str:
+        return f'<td style="{style};{mark * (name in chosen)}">{name}</td>'
+
+    letters = "".join(map(heading, ["", *(ascii_uppercase * 2)[:n_cols]]))
+    return [letters, *(heading(n) + cells for n, cells in enumerate(above + body + below, 1))]
 
 
 def _bar_colours(page: Composer) -> str:

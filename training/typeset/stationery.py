@@ -60,6 +60,16 @@ def parties(page: Composer, width_ems: float) -> str:
     )
 
 
+def ruled_details(page: Composer, width_ems: float) -> str:
+    """Details in columns, between rules, close above a table."""
+    dice, n_pairs = page.dice, page.dice.randint(2, 4)
+    blocks = [
+        div(details(page, n_pairs), "flex:1") for _ in range(max(1, min(dice.randint(2, 3), int(width_ems / 17))))
+    ]
+    rules = "".join(f"border-{side}:1px solid;" for side in ("top", "bottom") if dice.chance(0.7))
+    return row(blocks, f"{rules}padding:.3em 0;gap:1em;margin-bottom:{dice.skewed(0.1, 1.2):.1f}em")
+
+
 def blanks(page: Composer) -> str:
     """Questions with lines to write on, and boxes to tick."""
     dice, words = page.dice, page.words

@@ -104,7 +104,9 @@ def exhibit(
     elif genre == "invoice" and (last := _last_open_item(table)) and dice.chance(0.6):
         heights[last] = f"height:{dice.uniform(4, 20):.1f}em"
     is_wide = dice.chance(0.65) or genre in ("invoice", "statement", "receipt", "form", "ledger") or page.is_screen
-    style = f"font-size:{scale}em;line-height:{look.uniform(1.1, 1.45) + 0.2 * page.words.language.needs_shaping:.2f};"
+    is_boxed = table.col_rules[:, 1:-1].any() and table.row_rules[1:-1].any(1).all()
+    leading = look.uniform(1.45, 2.3) if is_boxed and look.chance(0.15) else look.uniform(1.05, 1.45)
+    style = f"font-size:{scale}em;line-height:{leading + 0.2 * page.words.language.needs_shaping:.2f};"
     style += "width:100%" if is_wide else f"min-width:{dice.randint(30, 85)}%;" + dice.one("", "margin:auto")
     if look.chance(0.12):
         style += ";" + font_family(pick_stack(look, page.words.language))
@@ -117,9 +119,11 @@ def exhibit(
         above, below = ("", _caption(page, "below")) if is_below else (_caption(page, ""), "")
     if genre not in ("receipt", "invoice") and dice.chance(0.2 if has_caption else 0.05):
         above += _unit_line(page)
-    if dice.chance(0.5 if has_caption else 0.08 * (genre != "receipt")):
+    if dice.chance(0.5 if has_caption else 0.15 * (genre != "receipt")):
         below += _notes(page)
-    frame = look.one(*[""] * 6, "border:1px solid #444;padding:.5em", "background:#eee;padding:.6em") * has_caption
+    frame = (
+        look.one(*[""] * 6, "border:1px solid #444;padding:.5em", *["background:#eee;padding:.6em"] * 2) * has_caption
+    )
     return div(above + html + below, f"margin-bottom:{page.gap_ems:.1f}em;{frame}", css_class="exhibit")
 
 
@@ -165,6 +169,8 @@ def _notes(page: Composer) -> str:
     dice, words = page.dice, page.words
     markers = dice.one(["*", "**", "†"], ["¹", "²", "³"], ["(1)", "(2)", "(3)"], ["a", "b", "c"], None, None)
     marked = [f"{marker} {words.sentence(14)}" for marker in (markers or [])[: dice.count(1, 3)]]
-    text = "\n".join(marked) or f"{words.term('note')}: {dice.one(words.phrase(6), words.paragraph(3))}"
-    style = f"font-size:{max(dice.uniform(0.75, 1), 9 / page.font_px):.2f}em;margin-top:{dice.uniform(0.1, 0.8):.1f}em"
+    text = (
+        "\n".join(marked) or f"{words.term('note')}: {dice.one(words.phrase(2), words.phrase(6), words.paragraph(3))}"
+    )
+    style = f"font-size:{max(dice.uniform(0.75, 1), 9 / page.font_px):.2f}em;margin-top:{dice.skewed(0.05, 1):.2f}em"
     return div(lines(text), style + dice.one("", "", "", ";font-style:italic"), part="note", css_class="below")
