@@ -6,24 +6,11 @@ import numpy as np
 from edgetab.core.imaging import kernel, runs
 from edgetab.core.types import Array, Pixels
 
-RULE_CONTRAST = 30  # grey levels, over what lies two pixels to each side
-_FILL_SHARE = 0.45  # of the pixels beside a line: if more have its tone, it is part of a fill
 _EVEN_SHARE = 0.55  # of a stroke's mean strength, which its weakest pixel must reach
 _WAVER_GAIN = 1.33  # a scanned rule wavers in strength, so it counts as a third more than its steady part
 _FRAME_LENGTH_EMS, _FRAME_DEPTH_EMS, _FRAME_STROKE_EMS = 2.5, 2, 0.22
 _FRAME_INK_SHARE = 0.4  # of its box
 _UPRIGHT_RULE_SHARE = 0.6  # of the picture's height
-
-
-def full_length_rules(ink: Pixels) -> Array:
-    """The y of each thin rule that runs the picture's whole width."""
-    faintest = ink.min(1).astype(np.int16)
-    is_rule = faintest[2:-2] - np.maximum(faintest[:-4], faintest[4:]) > RULE_CONTRAST
-    if (found := is_rule.nonzero()[0]).size:
-        # Between two lines of light text, a dark fill is just as thin. But the pixels beside it mostly have its tone.
-        is_alike = np.abs(ink[[found, found + 4]] - ink[found + 2].astype(np.int16)) < RULE_CONTRAST // 2
-        is_rule[found] = is_alike.mean(2).min(0) < _FILL_SHARE
-    return np.asarray(runs(is_rule).mean(1) + 2)
 
 
 def blank_form_rules(grey: Pixels) -> Array:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
+import cv2
 import numpy as np
 
 from edgetab.core.types import Array, Box, Pixels
@@ -27,6 +28,11 @@ class LineMask:
     def pixels(self) -> Pixels:
         rows, cols = self.patches.shape[:2]
         return self.patches.reshape(rows, cols, 4, 4).transpose(0, 2, 1, 3).reshape(4 * rows, -1).view(np.uint8)
+
+    def boxes(self) -> Array:
+        """Along the middle of each line, in the crop's pixels."""
+        stats = cv2.connectedComponentsWithStats(self.pixels(), connectivity=4)[2][1:]
+        return np.hstack([self.to_crop(stats[:, :2]), self.to_crop(stats[:, :2] + stats[:, 2:4])])
 
     @property
     def step(self) -> Array:

@@ -10,6 +10,7 @@ from edgetab.core.view import Shift, View
 from edgetab.io.page import Page
 from edgetab.networks.fasttab.model import FastTab
 from edgetab.networks.tablemaster.model import TableMaster
+from edgetab.pipeline.drawn import as_drawn
 from edgetab.pipeline.patches.last_row import with_last_row
 from edgetab.pipeline.records import Prediction, Region
 
@@ -25,6 +26,8 @@ def predict(fasttab: FastTab, view: View) -> Prediction | None:
 
 def recognize(prediction: Prediction, page: Page, region: Region, tablemaster: TableMaster | None) -> Prediction:
     """Rectifying has already given FastTab's structure, which stands unless TableMASTER was asked for."""
+    if prediction.structure.confidence < prediction.thresholds.sure_probability:
+        prediction = replace(prediction, structure=as_drawn(prediction.structure, prediction.crop))
     if region.outline is not None:
         prediction = _without_margin(prediction, region.outline)
     if tablemaster is None:

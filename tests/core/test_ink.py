@@ -1,16 +1,9 @@
-"""Rules, paper and leaders."""
+"""Paper and leaders."""
 
 import numpy as np
 
 from edgetab.core.leaders import blank_leaders, strip_trailing_leader
 from edgetab.core.paper import margin_level, on_light_paper, paper_level
-from edgetab.core.rules import full_length_rules
-
-
-def test_only_thin_rules_of_full_length_are_found():
-    ink = np.zeros((60, 100), np.uint8)
-    ink[10], ink[25, :60], ink[35:50] = 200, 200, 200
-    assert full_length_rules(ink).tolist() == [10.5]
 
 
 def test_a_dark_page_is_inverted_and_a_light_one_is_not():

@@ -1,7 +1,6 @@
 """Runs FastTab's two graphs: the grid net over the picture, then the span net over the grid's cells."""
 
 import logging
-from functools import partial
 
 import numpy as np
 
@@ -20,14 +19,7 @@ from edgetab.networks.fasttab.merging import (
     header_depth,
     merge,
 )
-from edgetab.networks.fasttab.patches import (
-    empty_form,
-    find_rules,
-    forbid_merges,
-    keep_to_rules,
-    out_along_rules,
-    part_at_rules,
-)
+from edgetab.networks.fasttab.patches import out_along_rules
 from edgetab.networks.fasttab.pooling import STRIDE, pooling_matrices
 from edgetab.networks.fasttab.prepare import prepare
 from edgetab.networks.shapes import padded_count
@@ -73,14 +65,9 @@ class FastTab:
             _log.debug("the picture is an even pattern of dots")
             return None
         with self._pool.acquire() as sessions:
-            forward, logits, (rows, cols) = self._find_grid(sessions, crop)
+            forward, (rows, cols) = self._find_grid(sessions, crop)
             if not len(rows.losses) or not len(cols.losses):
                 return None
-            ink = forward.prepared.ink
-            rules = find_rules(ink, *cols.positions[[0, -1]]), find_rules(ink.T, *rows.positions[[0, -1]])
-            part = partial(part_at_rules, least_run_logits=self.thresholds.least_run_logits)
-            rows, cols = map(part, (rows, cols), logits, rules)
-            cols = keep_to_rules(cols, rules[1], self.thresholds.augmentation_loss)
             cell_logits = self._classify_cells(sessions, forward, rows.positions, cols.positions)
             hollow_loss = self.thresholds.hollow_line_loss
             solid = [
@@ -89,8 +76,7 @@ class FastTab:
             if solid[0] is not rows or solid[1] is not cols:
                 rows, cols = solid
                 cell_logits = self._classify_cells(sessions, forward, rows.positions, cols.positions)
-        forbid_merges(cell_logits, (rows, cols), rules)
-        structure = _structure(forward, rows, out_along_rules(cols, ink, rows), cell_logits)
+        structure = _structure(forward, rows, out_along_rules(cols, forward.prepared.ink, rows), cell_logits)
         if structure.mean_confidence < self.thresholds.empty_grid_confidence and may_be_halftone(crop.grey):
             _log.debug("the picture is a halftone or noise")
             return None
@@ -98,21 +84,18 @@ class FastTab:
         is_clear = len(structure.spans) > 1 and structure.mean_confidence > self.thresholds.empty_grid_confidence
         return structure if forward.has_text or is_clear else None
 
-    def _find_grid(self, sessions: Sessions, crop: Crop) -> tuple[ForwardPass, list[Array], tuple[Boundaries, ...]]:
+    def _find_grid(self, sessions: Sessions, crop: Crop) -> tuple[ForwardPass, tuple[Boundaries, ...]]:
         """Test-time augmentation: if the loss is high, the logits are averaged with those at another scale."""
         forward = forward_pass(sessions, prepare(crop, self._font_px, self._width_share), self._largest_tile)
         grid = self._boundaries(forward.logits)
-        if not forward.has_text and (form := empty_form(forward.prepared.ink)):
-            _log.debug("no text found: the grid is taken from the rules")
-            return forward, forward.logits, form
         grid_loss = sum(lines.losses.sum() for lines in grid)
         if grid_loss <= self.thresholds.augmentation_loss or len(forward.tiles) > 1:
-            return forward, forward.logits, grid
+            return forward, grid
         _log.debug("the grid's loss is %.2f: adding a forward pass at a larger scale", grid_loss)
         larger = prepare(crop, self._font_px * AUGMENTATION_SCALE)
         passes = [forward, forward_pass(sessions, larger, self._largest_tile)]
         logits = [mean_logits(passes, axis) for axis in (0, 1)]
-        return passes[-1], logits, self._boundaries(logits)
+        return passes[-1], self._boundaries(logits)
 
     def _boundaries(self, logits: list[Array]) -> tuple[Boundaries, ...]:
         return tuple(find_boundaries(axis, self.thresholds.least_run_logits) for axis in logits)
