@@ -40,7 +40,7 @@ def _tablemaster_batches(sources: Sources, rnd: Random, multiple: int) -> Iterat
 
 
 def _page_batches(sources: Sources, rnd: Random, multiple: int) -> Iterator[Batch]:
-    return by_size((page.make_sample(labelled, rnd) for labelled in page.pages(sources, rnd)), 9e5, multiple)
+    return by_size((page.make_sample(labelled, rnd) for labelled in page.pages(sources, rnd)), 8e5, multiple)
 
 
 def _readers_batches(sources: Sources, rnd: Random, multiple: int) -> Iterator[Batch]:

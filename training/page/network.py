@@ -7,7 +7,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from edgetab.networks.page import confident
-from edgetab.networks.page.model import FONT_PX
+from edgetab.networks.page.blocks import MASK_STRIDE
 from edgetab.networks.page.votes import VOTE_STRIDE, find_boxes, iou
 from edgetab.networks.thresholds import PageThresholds
 from training.axial import Axis, TransformerLayer
@@ -17,7 +17,7 @@ from training.layers import BasicBlock, conv_bn
 from training.scores import Scores
 from training.targets import weighted_loss
 
-CELL = 4  # pixels for each cell of a mask
+FONT_PX = 5.6  # the height of most of a page's text, as the network sees it
 MASKS = ("tables", "edges", "captions", "notes", "figures", "prose")
 _MASK_WEIGHTS = (2.0, 2.0, 2.0, 2.0, 0.5, 0.5)
 _USUAL_REACH_PX, _USUAL_AREA_PX = 48, 30_000
@@ -34,8 +34,12 @@ class PageOutputs(NamedTuple):
 
     def votes(self) -> tuple[Tensor, Tensor, Tensor]:
         """What `find_boxes` takes."""
-        inside = F.avg_pool2d(self.masks[:, None, :, :, 0].float().sigmoid(), VOTE_STRIDE // CELL)[:, 0]
+        inside = F.avg_pool2d(self.masks[:, None, :, :, 0].float().sigmoid(), VOTE_STRIDE // MASK_STRIDE)[:, 0]
         return inside, self.reaches, self.quality.sigmoid()
+
+    def context(self) -> Tensor:
+        """What `find_blocks` takes."""
+        return self.masks[..., MASKS.index("captions") : MASKS.index("notes") + 1].float().sigmoid()
 
 
 class PageNet(nn.Module):
@@ -95,7 +99,7 @@ class PageNet(nn.Module):
         for *votes, truth, unsure in zip(*(tensor.cpu().numpy() for tensor in arrays), strict=True):
             boxes = confident(find_boxes(*votes), PageThresholds.certain_score)[:, :4]
             truth = truth[(truth[:, 2:] - truth[:, :2]).min(1) > FONT_PX]
-            x, y = ((boxes[:, :2] + boxes[:, 2:]) / 2 / CELL).astype(int).T
+            x, y = ((boxes[:, :2] + boxes[:, 2:]) / 2 / MASK_STRIDE).astype(int).T
             boxes = boxes[~unsure[y.clip(0, len(unsure) - 1), x.clip(0, unsure.shape[1] - 1)]]
             hits += 2 * sum(bool((iou(boxes, box) > _MATCH_IOU).any()) for box in truth)
             total += len(boxes) + len(truth)
@@ -119,7 +123,7 @@ def _for_small_tables(batch: Batch) -> Tensor:
 
 
 def _vote_losses(found: PageOutputs, batch: Batch) -> dict[str, Tensor]:
-    step = VOTE_STRIDE // CELL
+    step = VOTE_STRIDE // MASK_STRIDE
     ids, is_sure = batch["table_ids"][:, ::step, ::step].long(), batch["weights"][:, ::step, ::step, 0] > 0
     boxes = batch["boxes"].gather(1, ids.flatten(1)[..., None].expand(-1, -1, 4)).unflatten(1, ids.shape[1:])
     ys, xs = ((torch.arange(side, device=ids.device) + 0.5) * VOTE_STRIDE for side in ids.shape[1:])
@@ -134,7 +138,7 @@ def _vote_losses(found: PageOutputs, batch: Batch) -> dict[str, Tensor]:
     is_inside = (ids > 0) & is_sure
     weight = is_inside * area(wanted).clamp(min=1e3) ** -0.5  # so that a small table counts too
     # On a log scale, the cells nearest to a side learn it best. Decoding listens to them.
-    errors = ((found.reaches + CELL).log() - (wanted + CELL).log()).abs().mean(3)
+    errors = ((found.reaches + MASK_STRIDE).log() - (wanted + MASK_STRIDE).log()).abs().mean(3)
     return {
         "boxes": ((errors + 1 - overlap) * weight).sum() / weight.sum().clamp(min=1e-3),
         "quality": 2

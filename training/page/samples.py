@@ -11,17 +11,18 @@ import numpy as np
 from edgetab.core.crop import inked_box
 from edgetab.core.imaging import grey_levels, scaled
 from edgetab.core.types import Array, Pixels
-from edgetab.networks.page.model import FONT_PX, MAX_ENLARGEMENT
+from edgetab.networks.page.blocks import MASK_STRIDE
+from edgetab.networks.page.model import MAX_ENLARGEMENT
 from edgetab.networks.shapes import to_patches
 from training.batching import Sample
 from training.labelled import LabelledPage
-from training.page.network import CELL, MASKS
+from training.page.network import FONT_PX, MASKS
 from training.render.page import alone, compose, paste, paste_chart
 from training.sources import KNOWN_TABLES, Sources, endless
 from training.warp import Warp
 from training.wear import add_grain, relight, reproduce, shade
 
-HEIGHTS, WIDTHS = (128, 256, 384, 448, 512, 640, 896), (256, 320, 384, 512, 704)  # a larger page is cut, as into tiles
+HEIGHTS, WIDTHS = (128, 224, 320, 384, 448, 576, 768), (224, 288, 352, 448, 608)  # a larger page is cut, as into tiles
 _SUBPIXEL_BITS = 3
 
 
@@ -176,9 +177,9 @@ def _targets(outlines: dict[str, Array], shape: tuple[int, ...]) -> Sample:
 
 
 def _numbered(outlines: Array, shape: tuple[int, ...]) -> Pixels:
-    numbers = np.zeros((shape[0] // CELL, shape[1] // CELL), np.uint8)
+    numbers = np.zeros((shape[0] // MASK_STRIDE, shape[1] // MASK_STRIDE), np.uint8)
     for number, points in enumerate(outlines[:255], 1):
         # OpenCV fills every cell that an outline touches, so outlines are drawn in by half a cell.
-        inset = points / CELL - 0.5 - 0.5 * np.sign(points - points.mean(0))
+        inset = points / MASK_STRIDE - 0.5 - 0.5 * np.sign(points - points.mean(0))
         cv2.fillPoly(numbers, [(inset * 2**_SUBPIXEL_BITS).round().astype(np.int32)], number, shift=_SUBPIXEL_BITS)
     return numbers

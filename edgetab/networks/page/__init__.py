@@ -15,6 +15,8 @@ class Detection(NamedTuple):
     scores: Array  # from 0 to 1
     font_px: float  # of most of the page's text
     is_flat: bool = False  # known to be free of perspective and curl
+    captions: Array = np.empty((0, 4))  # boxes around the captions of tables
+    notes: Array = np.empty((0, 4))
 
 
 class Detector(Protocol):

@@ -12,6 +12,7 @@ from edgetab.core.imaging import resize
 from edgetab.core.paper import on_light_paper
 from edgetab.core.types import Array, Pixels
 from edgetab.networks.page import Detection, confident
+from edgetab.networks.page.blocks import MASK_STRIDE, find_blocks
 from edgetab.networks.page.votes import find_boxes, unite_tiles
 from edgetab.networks.shapes import to_patches
 from edgetab.networks.thresholds import PageThresholds
@@ -20,7 +21,7 @@ from edgetab.runtime.modelfile import ModelFile
 from edgetab.runtime.pool import SessionPool
 from edgetab.runtime.protocol import Backend
 
-FONT_PX = 6.5  # the page is scaled so that most of its text is this high
+_DEFAULT_FONT_PX = 6.5  # the page is scaled so that most of its text is this high, unless the manifest says otherwise
 MAX_ENLARGEMENT = 2.0
 SIZE_STEP = 64  # pixels; the network's sizes are multiples of it
 _SQUEEZE = 0.95  # the share of its length to which a side may shrink, to fit a smaller size
@@ -35,6 +36,9 @@ class PageNet:
     def __init__(self, model: ModelFile, backend: Backend) -> None:
         self._thresholds = PageThresholds.of(model)
         self.certain_score = self._thresholds.certain_score
+        self._font_px = float(model.settings.get("font_px", _DEFAULT_FONT_PX))
+        if not 3 <= self._font_px <= 20:
+            raise ValueError(f"font_px is {self._font_px}")
         _, height, width, _ = model.shapes["page"]["patches"][2]
         self._largest_tile = 4 * height, 4 * width
         if any(side < 2 * _TILE_OVERLAP_PX or side % SIZE_STEP for side in self._largest_tile):
@@ -45,17 +49,17 @@ class PageNet:
         """The network says how large the text is. If the guess was far off, it runs again at the right scale."""
         if (inked := inked_box(grey)) is None:
             return Detection(np.empty((0, 4)), np.empty(0), font_px)
-        scale = _scale(min(font_px, max(grey.shape) / _LEAST_SIDE_EMS))
+        scale = self._scale(min(font_px, max(grey.shape) / _LEAST_SIDE_EMS))
         for _ in range(_MOST_PASSES):
-            boxes, font_px, is_flat = self._forward(grey, inked, scale)
-            if abs(math.log(_scale(font_px) / scale)) <= self._thresholds.font_error:
+            detection = self._forward(grey, inked, scale)
+            font_px = detection.font_px
+            if abs(math.log(self._scale(font_px) / scale)) <= self._thresholds.font_error:
                 break
-            _log.debug("the page's text is %.0f px high, not %.0f: detecting again", font_px, FONT_PX / scale)
-            scale = _scale(font_px)
-        return Detection(boxes[:, :4], boxes[:, 4], font_px, is_flat)
+            _log.debug("the page's text is %.0f px high, not %.0f: detecting again", font_px, self._font_px / scale)
+            scale = self._scale(font_px)
+        return detection
 
-    def _forward(self, grey: Pixels, inked: Array, scale: float) -> tuple[Array, float, bool]:
-        """Scored boxes and the text's size, both in the page's pixels, and whether the page is flat."""
+    def _forward(self, grey: Pixels, inked: Array, scale: float) -> Detection:
         margin = _MARGIN_PX / scale * np.array([-1, -1, 1, 1])
         x0, y0, x1, y1 = (inked + margin).clip(0, grey.shape[::-1] * 2).astype(int).tolist()
         ink, gain = _prepare(grey[y0:y1, x0:x1], scale)
@@ -64,22 +68,29 @@ class PageNet:
             for side, limit in zip(ink.shape, self._largest_tile, strict=True)
         )
         found, geometry, weights = [], [], []
+        context = np.zeros((len(ink) // MASK_STRIDE, ink.shape[1] // MASK_STRIDE, 2), np.float32)
         with self._pool.acquire() as sessions:
             for down, across in product(downs, acrosses):
                 tile = np.ascontiguousarray(ink[down.whole(), across.whole()])
                 outputs = sessions.run("page", patches=to_patches(tile)[None])
                 votes = (np.asarray(outputs[name])[0] for name in ("inside", "reaches", "quality"))
                 found.append((down, across, confident(find_boxes(*votes), self._thresholds.least_score)))
+                if "context" in outputs:
+                    own = np.asarray(outputs["context"])[
+                        0, down.own_within(MASK_STRIDE), across.own_within(MASK_STRIDE)
+                    ]
+                    context[down.own(MASK_STRIDE), across.own(MASK_STRIDE)] = own
                 geometry.append(np.array(outputs["geometry"])[0])
                 weights.append(float(tile.std()) + 1e-3)  # a blank tile knows nothing of the text
         _, flat_logit, log_font = np.average(geometry, 0, weights).tolist()
-        boxes = unite_tiles(found)
-        boxes[:, :4] = (boxes[:, :4] / np.tile(gain, 2) + [x0, y0, x0, y0]).clip(0, grey.shape[::-1] * 2)
-        return boxes, FONT_PX * math.exp(log_font) / gain[1], flat_logit > self._thresholds.flat_logit
+        boxes, blocks = unite_tiles(found), find_blocks(context, self._thresholds.context_probability)
+        for rows in (boxes, *blocks):
+            rows[:, :4] = (rows[:, :4] / np.tile(gain, 2) + [x0, y0, x0, y0]).clip(0, grey.shape[::-1] * 2)
+        font_px = self._font_px * math.exp(log_font) / gain[1]
+        return Detection(boxes[:, :4], boxes[:, 4], font_px, flat_logit > self._thresholds.flat_logit, *blocks)
 
-
-def _scale(font_px: float) -> float:
-    return min(FONT_PX / font_px, MAX_ENLARGEMENT)
+    def _scale(self, font_px: float) -> float:
+        return min(self._font_px / font_px, MAX_ENLARGEMENT)
 
 
 def _prepare(grey: Pixels, scale: float) -> tuple[Pixels, tuple[float, float]]:
