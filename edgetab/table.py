@@ -28,7 +28,9 @@ class Table(TableData):
         page: counted from 1.
         source: the file's name, if it came from one.
         cells: in reading order. They tile the grid exactly.
-        outside_words: a caption, notes, and words beyond the grid.
+        caption: its title, with its label, such as "Table 3". Only `extract` looks for one.
+        notes: the footnotes and sources below it, likewise.
+        outside_words: the words of those, and any others beyond the grid.
         backdrop: the grey picture that `draw` uses. Set it to None to free it.
         findings: the part of `warnings` that does not follow from the text, and so is stored.
         surroundings: the print around it on its page, for `join_pages`. It is not saved.

@@ -87,6 +87,8 @@ class TableData:
     backdrop: Backdrop | None = field(default=None, repr=False, compare=False)
     findings: list[TableWarning] = field(default_factory=list, repr=False)
     surroundings: Surroundings | None = field(default=None, repr=False, compare=False)
+    caption: str | None = None
+    notes: list[str] = field(default_factory=list, repr=False)
 
     def to_rows(self, repeat: Repeat = "none") -> list[list[str]]:
         """Return the text of every grid cell, as `n_rows` lists of `n_cols` strings.

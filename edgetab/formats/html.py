@@ -20,12 +20,14 @@ def fragment(table: TableData) -> str:
     lines = [f"<tr>{''.join(row)}</tr>\n" for row in rows]
     sections = {"thead": lines[: table.header_rows], "tbody": lines[table.header_rows :]}
     inner = "".join(f"<{tag}>\n{''.join(part)}</{tag}>\n" for tag, part in sections.items() if part)
-    return well_formed(f"<table>\n{inner}</table>")
+    caption = f"<caption>{_text(table.caption)}</caption>\n" if table.caption else ""
+    return well_formed(f"<table>\n{caption}{inner}</table>")
 
 
 def page(tables: Iterable[TableData]) -> Iterator[str]:
     yield _opening("Tables")
-    yield from (f"{fragment(table)}\n" for table in tables)
+    for table in tables:
+        yield f"{fragment(table)}\n" + "".join(well_formed(f"<p>{_text(note)}</p>\n") for note in table.notes)
     yield _CLOSING
 
 
@@ -40,5 +42,8 @@ def _opening(title: str) -> str:
 
 def _element(cell: Cell, tag: str) -> str:
     spans = "".join(f' {name}="{n}"' for name, n in (("rowspan", cell.rowspan), ("colspan", cell.colspan)) if n > 1)
-    text = escape(cell.text, quote=False).replace("\n", "<br>")
-    return f"<{tag}{spans}>{text}</{tag}>"
+    return f"<{tag}{spans}>{_text(cell.text)}</{tag}>"
+
+
+def _text(text: str) -> str:
+    return escape(text, quote=False).replace("\n", "<br>")

@@ -48,6 +48,7 @@ def _render(table: TableData, locale: Conventions | None) -> str:
     encode = json.JSONEncoder(ensure_ascii=False, default=_from_numpy).encode
     head = {name: getattr(table, name) for name in _TABLE_FIELDS}
     head["outside_words"] = [word._asdict() for word in table.outside_words]
+    head |= {name: value for name, value in (("caption", table.caption), ("notes", table.notes)) if value}
     if warnings := all_warnings(table, locale):
         head["warnings"] = [warning._asdict() for warning in warnings]
     cells = (
@@ -72,6 +73,8 @@ def _table[Table: TableData](data: dict[str, Any], kind: type[Table]) -> Table:
     table.source = None if data["source"] is None else _text(data["source"])
     table.cells = sorted(map(_cell, data["cells"]), key=lambda cell: (cell.row, cell.col))
     table.outside_words = [Word(_box(word["bbox"]), _text(word["text"])) for word in data["outside_words"]]
+    table.caption = None if data.get("caption") is None else _text(data["caption"])
+    table.notes = list(map(_text, _typed(data.get("notes", []), list)))
     warnings = (_warning(warning, table) for warning in data.get("warnings", []))
     # Those about values follow from the text, which someone may have corrected since.
     table.findings = [warning for warning in warnings if warning.kind not in WARNING_KINDS]

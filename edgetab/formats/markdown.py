@@ -8,11 +8,17 @@ from edgetab.core.results import Repeat, TableData
 from edgetab.core.unicode import well_formed
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>|~]|&(?=#?\w+;)")
+_BLOCK_MARKUP = re.compile(r"^(?=[-+#=])|^\d+(?=[.)])")  # ends where a heading or a list would take its backslash
 
 
 def render(tables: Iterable[TableData], repeat: Repeat) -> Iterator[str]:
     for number, table in enumerate(table for table in tables if table.cells):
-        yield "\n" * (number > 0) + _render(table, repeat)
+        blocks = [_paragraph(table.caption or ""), _render(table, repeat), *map(_paragraph, table.notes)]
+        yield "\n" * (number > 0) + "\n".join(filter(None, blocks))
+
+
+def _paragraph(text: str) -> str:
+    return _BLOCK_MARKUP.sub(r"\g<0>\\", escape(text.strip())) + "\n" if text.strip() else ""
 
 
 def _render(table: TableData, repeat: Repeat) -> str:

@@ -2,10 +2,12 @@
 
 import io
 import logging
+import re
 from collections.abc import Callable, Iterable, Iterator
 from datetime import date
 from decimal import Decimal
 from functools import cache
+from itertools import chain, count
 from typing import Any
 from unicodedata import east_asian_width
 
@@ -16,9 +18,11 @@ from edgetab.formats.locales import Conventions
 from edgetab.formats.values import Converted, Values, read_values
 
 MAX_COLUMN_CHARS = 60
+MAX_NAME_CHARS = 31
 MAX_DIGITS = 15  # all that a spreadsheet keeps
 FIRST_DATE = date(1900, 3, 1)  # spreadsheets disagree on earlier ones, or have none
 _DAY_ZERO = date(1899, 12, 30)
+_NOT_IN_NAMES = re.compile(r"[][:*?/\\\x00-\x1f\ufffe-\U0010ffff]")
 _HEADER = {"bold": True, "bg_color": "#EEF2F7", "border": 1, "border_color": "#BBBBBB", "align": "center"}
 _log = logging.getLogger(__name__)
 
@@ -34,11 +38,22 @@ def render(tables: Iterable[TableData], repeat: Repeat, locale: Conventions | No
             common = {"num_format": number_format, "valign": "vcenter", "text_wrap": number_format == "@"}
             return book.add_format(common | (_HEADER if in_header else {}))
 
+        taken = {"history"}  # Excel keeps that name for itself
         for number, table in enumerate(tables, 1):
             values = read_values(table, locale)
             _keep_as_text_what_does_not_fit(values)
-            _fill(book.add_worksheet(f"Table {number}"), table, values, repeat, style)
+            name = next(name for name in _sheet_names(table.caption, number) if name.casefold() not in taken)
+            taken.add(name.casefold())
+            _fill(book.add_worksheet(name), table, values, repeat, style)
     return buffer.getvalue()
+
+
+def _sheet_names(caption: str | None, number: int) -> Iterator[str]:
+    """From the best down."""
+    title = " ".join(_NOT_IN_NAMES.sub(" ", well_formed(caption or "")).split()).strip("' ") or f"Table {number}"
+    for suffix in chain([""], (f" ({copy})" for copy in count(2))):
+        room = MAX_NAME_CHARS - len(suffix)
+        yield (title if len(title) <= room else title[: room - 1].rstrip() + "…") + suffix
 
 
 def _keep_as_text_what_does_not_fit(values: Values) -> None:

@@ -35,6 +35,8 @@ def assemble(prediction: Prediction, texts: CellTexts, page: Page, source: str |
         source=source,
         cells=cells,
         outside_words=texts.outside,
+        caption=texts.caption,
+        notes=texts.notes,
         backdrop=page.backdrop,
     )
 

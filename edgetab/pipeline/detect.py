@@ -27,11 +27,16 @@ def detect(page: Page, detector: Detector, margin_ems: float) -> list[Region]:
     view, detection = find_tables(page, detector)
     _log.debug("the detector found %d table(s)", len(detection.boxes))
     boxes, regions = complete(view.pixels, detection), []
+    outlines, captions, notes = (view.to_caller(corners(some)) for some in (boxes, detection.captions, detection.notes))
     for n in _reading_order(boxes, list(range(len(boxes)))):
         box = _with_margin(boxes[n], np.delete(boxes, n, 0), margin_ems * detection.font_px)
-        outline = view.to_caller(corners(boxes[n : n + 1])[0])
         region = Region(
-            view.crop(*box.round().clip(0).astype(int).tolist()), detection.scores[n] > detector.certain_score, outline
+            view.crop(*box.round().clip(0).astype(int).tolist()),
+            is_certain=detection.scores[n] > detector.certain_score,
+            outline=outlines[n],
+            neighbours=np.delete(outlines, n, 0),
+            captions=captions,
+            notes=notes,
         )
         _log.debug("%s has a score of %.2f", region, detection.scores[n])
         regions.append(_as_typeset(region, page.read_words) if page.read_words else region)

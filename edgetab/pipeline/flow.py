@@ -10,6 +10,8 @@ from edgetab.core.words import Words
 from edgetab.io.page import Page
 from edgetab.networks.registry import Models
 from edgetab.pipeline.assemble import assemble
+from edgetab.pipeline.bands import area_with, find_bands
+from edgetab.pipeline.context import with_context
 from edgetab.pipeline.detect import detect, given_region
 from edgetab.pipeline.guides import Guides, with_columns
 from edgetab.pipeline.patches.false_positives import is_false_positive
@@ -64,10 +66,12 @@ def _read(region: Region, page: Page, models: Models, options: Options, source: 
     prediction = recognize(prediction, page, region, models.tablemaster)
     if columns := options.guides.columns:
         prediction = with_columns(prediction, columns)
-    texts = read_text(prediction, page, models.readers, options.words, options.text)
+    bands = find_bands(prediction, page, region) if options.text else []
+    texts = read_text(prediction, page, models.readers, options.words, options.text, area_with(prediction, bands))
     if texts is None:
         _log.debug("the text layer does not hold %s: reading it again as a scan", region)
         return region
+    texts = with_context(texts, bands, prediction.crop.font_px, models.readers)
     if not columns:
         prediction, texts = join_symbol_columns(prediction, texts)
     table = assemble(prediction, texts, page, source)

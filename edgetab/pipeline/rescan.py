@@ -1,6 +1,7 @@
 """Tables that a PDF's text layer does not hold are found again on a finer rendering, and read by OCR."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 from edgetab.core.types import Box
 from edgetab.io.page import Page
@@ -24,13 +25,8 @@ def with_scanned(
             regions = [region for region in unused if _coincide(region.view.area, area)]
             is_fused = any(_coincide(region.view.area, box) for region in regions for box in done)
             if is_fused or not regions:
-                regions = [
-                    Region(
-                        scan.view.crop(*(round(edge * scan.scale) for edge in area)),
-                        outcome.is_certain,
-                        outcome.outline,
-                    )
-                ]
+                view = scan.view.crop(*(round(edge * scan.scale) for edge in area))
+                regions = [replace(outcome, view=view, quarter_turns=None)]
             unused = [region for region in unused if region not in regions]
             yield from (table for region in regions if isinstance(table := read(region, scan), Table))
 

@@ -1,5 +1,7 @@
 """Measures the print around a table, from the page's text layer or else its ink."""
 
+from itertools import compress
+
 import cv2
 import numpy as np
 
@@ -36,7 +38,8 @@ def measure(table: TableData, page: Page) -> Surroundings | None:
         words = page.read_words()
         boxes = bounds(words.quads)
         lines, texts = _lines_of_words(boxes, words.texts)
-        found = list(map(describe_line, as_boxes(lines), texts))
+        is_around = np.abs(lines[:, 1::2].sum(1) - table.bbox[1] - table.bbox[3]) > table.bbox[3] - table.bbox[1]
+        found = list(map(describe_line, as_boxes(lines[is_around]), compress(texts, is_around)))
     else:
         boxes, lines = (found * size for found in _glyphs_and_lines(page.view.pixels))
         found = list(map(Line, as_boxes(lines)))

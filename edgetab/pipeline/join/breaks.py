@@ -15,7 +15,7 @@ CONTINUED = re.compile(
     re.IGNORECASE,
 )
 _CARRIED = re.compile(r"\b(?:(?:carried|brought) (?:forward|over)|übertrag|à reporter|suma y sigue)\b", re.IGNORECASE)
-_CAPTION = re.compile(
+CAPTION = re.compile(
     r"(?i:tab(?:le|elle|leau|la|ela|ella|el|ell|lo|ulka|\.)|exhibit|schedule|cuadro|quadro|таблица|bảng|表|표)"
     r"\s*([A-Z]?[-.]?\d+(?:[-.–]\d+)*[a-z]?|[IVX]+\b|[A-Z]\b)"
 )
@@ -37,7 +37,7 @@ _NEW_WORDS_SHARE = 0.5  # of a title's words
 
 def describe_line(bbox: Box, text: str) -> Line:
     """All that joining needs of a line's text."""
-    caption = _CAPTION.match(text)
+    caption = CAPTION.match(text)
     # A long line that has the word is a sentence, unless it is a title that ends in "(continued)".
     is_sentence = bbox[2] - bbox[0] > _PROSE_WIDTH and not (caption or "(" in text)
     is_continued = bool(_CARRIED.search(text) or (CONTINUED.search(text) and not is_sentence))
@@ -78,7 +78,7 @@ def what_parts(first: TableData, before: TableData, after: TableData, has_header
 def _caption_label(table: TableData) -> str | None:
     if table.surroundings and any(line.words is not None for line in table.surroundings.above):
         return next(filter(None, (line.caption_label for line in reversed(_title_lines(table.surroundings)))), None)
-    found = _CAPTION.match(" ".join(word.text for word in table.outside_words if word.bbox[1] < table.bbox[1]))
+    found = CAPTION.match(" ".join(word.text for word in table.outside_words if word.bbox[1] < table.bbox[1]))
     return found[1] if found else None
 
 

@@ -54,6 +54,7 @@ def build(parts: list[Part], n_cols: int) -> Table:
         cells=cells,
         confidence=round(prod(part.table.confidence for part in parts), 4) if len(parts) > 1 else first.confidence,
         outside_words=[word for part in parts for word in part.table.outside_words],
+        notes=list(dict.fromkeys(note for part in parts for note in part.table.notes)),
         findings=findings,
         surroundings=first.surroundings if len(parts) == 1 else None,
     )

@@ -49,6 +49,7 @@ def stack(tables: Results[Table]) -> Table:
         confidence=min(table.confidence for table in found),
         source=first.source if all(table.source == first.source for table in found) else None,
         surroundings=None,
+        caption=first.caption if all(table.caption == first.caption for table in found) else None,
     )
 
 

@@ -75,6 +75,17 @@ def cut_cell_lines(crop: Crop, structure: TableStructure, only: set[int] | None 
     return cell_lines
 
 
+def cut_block_lines(grey: Pixels, font_px: float) -> list[LineCrop]:
+    """The lines of a picture of running text, for which there is no line mask."""
+    if min(grey.shape) < _SLIVER_EMS * font_px:
+        return []
+    scale = min(1.0, LARGEST_FONT_PX / font_px)
+    grey, em = scaled(grey, scale), font_px * scale
+    no_mask = np.zeros_like(grey)
+    ink = find_ink(grey, no_mask, np.array([[0, 0, *grey.shape[::-1]]]), em)
+    return _cut_lines(_CellInk(ink.strength, ink.labels > 0, no_mask, (0, 0)), em, scale) if ink.labels.any() else []
+
+
 def _placed_mask(structure: TableStructure, shape: tuple[int, ...], scale: float) -> Pixels:
     mask = structure.line_mask.pixels()
     x0, y0, x1, y1 = np.multiply(structure.line_mask.covers, scale)

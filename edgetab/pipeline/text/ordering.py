@@ -25,13 +25,23 @@ def in_reading_order(found: list[tuple[Word, int]]) -> str:
     ]
     if is_tall and all(is_tall):  # turned text in plain boxes, whose order only its source knows
         return join_words(word.text for word in words)
+    return join_lines(line.text for line in as_lines(words))
+
+
+def as_lines(words: list[Word]) -> list[Word]:
+    """Upright words as lines, from the top down."""
     lines: list[list[Word]] = []
     for word in sorted(words, key=lambda word: word.bbox[1] + word.bbox[3]):
         if lines and any(_share_a_line(word.bbox, other.bbox) for other in lines[-1]):
             lines[-1].append(word)
         else:
             lines.append([word])
-    return join_lines(join_words(_line_order(line)) for line in lines)
+    return [Word(_hull(line), join_words(_line_order(line))) for line in lines]
+
+
+def _hull(words: list[Word]) -> Box:
+    x0, y0, x1, y1 = zip(*(word.bbox for word in words), strict=True)
+    return min(x0), min(y0), max(x1), max(y1)
 
 
 def _turned(box: Box, turns: int) -> Box:

@@ -1,7 +1,9 @@
 """Chooses where each table's text comes from."""
 
 import logging
+from dataclasses import replace
 
+from edgetab.core.types import Box
 from edgetab.core.words import LayerWords, Words
 from edgetab.io.page import Page
 from edgetab.networks.readers.cascade import Readers
@@ -17,9 +19,9 @@ _log = logging.getLogger(__name__)
 
 
 def read_text(
-    prediction: Prediction, page: Page, readers: Readers, words: Words | None, is_wanted: bool
+    prediction: Prediction, page: Page, readers: Readers, words: Words | None, is_wanted: bool, area: Box
 ) -> CellTexts | None:
-    """The caller's `words` come first, then the page's text layer, then OCR.
+    """The caller's `words` come first, then the page's text layer, then OCR. The layer is read within `area`.
 
     None if it takes OCR, and the page must be rendered more finely for that.
     """
@@ -29,7 +31,7 @@ def read_text(
     if not is_wanted:
         return CellTexts()
     if page.read_layer:
-        layer = page.read_layer(prediction.view.area)
+        layer = page.read_layer(area)
         return _from_layer(prediction, layer, readers, is_coarse=page.render_finely is not None)
     return _from_ocr(prediction, readers)
 
@@ -55,7 +57,7 @@ def _from_layer(prediction: Prediction, layer: LayerWords, readers: Readers, is_
     if lacking := lacking | {cell for cell, reading in texts.readings.items() if is_meaningless(reading.text)}:
         _log.debug("%d cell(s) that the layer lacks or garbles fall back to OCR", len(lacking))
         texts.readings.update(read_cells(prediction, readers.best, lacking).readings)
-    return texts
+    return replace(texts, layer=layer.shown) if trust is Trust.ALL else texts
 
 
 def _from_scan(prediction: Prediction, shown: Words, hidden: Words, left_out: set[int], readers: Readers) -> CellTexts:

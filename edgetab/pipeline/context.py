@@ -1,0 +1,131 @@
+"""A table's caption and notes. The page network marks them roughly, and their lines and labels say where they end."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import chain, pairwise
+
+import numpy as np
+
+from edgetab.core.results import Word
+from edgetab.core.types import Array
+from edgetab.core.view import corners
+from edgetab.core.words import Words
+from edgetab.networks.readers.cascade import Readers
+from edgetab.pipeline.bands import Band
+from edgetab.pipeline.join.breaks import CAPTION
+from edgetab.pipeline.records import CellTexts
+from edgetab.pipeline.text.joining import join_lines
+from edgetab.pipeline.text.ocr import read_block
+from edgetab.pipeline.text.ordering import as_lines
+
+_LINE_GAP_EMS = 1.1  # the most between two lines of a paragraph
+_FULL_LINE_EMS = 8  # a line that ends further from the margin ends its paragraph
+_NOTE_START = re.compile(r"[*†‡§¶#¹²³⁴-⁹]|\(?(?:\d{1,2}|[a-z])[).]? (?=[A-Z])|(?!https?)[^\W\d]+\.? ?[:：]")
+_NOTE_LABEL = re.compile(
+    r"[*†‡]|(?:sources?|not(?:es?|as?)|quellen?|fuentes?|fontes?|来源|注|出典) ?[:：]", re.IGNORECASE
+)
+_SENTENCE = re.compile(r" [a-z]{2}")  # goes on after a label, as in "Table 3 shows"
+
+type Lines = list[Word]
+
+
+def with_context(texts: CellTexts, bands: list[Band], em: float, readers: Readers) -> CellTexts:
+    """Their text comes from where the table's did."""
+    if not bands:
+        return texts
+    words = [_words(band, texts.layer, em, readers) for band in bands]
+    above, below = (as_lines(some.with_boxes()) for some in words)
+    title = _title_above(above, bands[0], em)
+    title_below, notes = _title_and_notes_below(below, bands[1], title, em)
+    outside = texts.outside
+    for band, some, lines in zip(bands, words, (title, [*title_below, *chain(*notes)]), strict=True):
+        own = some.take(np.flatnonzero(_lie_in(some.quads.mean(1), _boxes(lines))))
+        is_read_again = _lie_in(band.view.from_caller(corners(_boxes(outside)).mean(1)), _boxes(lines))
+        outside = [word for word, is_old in zip(outside, is_read_again, strict=True) if not is_old]
+        outside += own._replace(quads=band.view.to_caller(own.quads)).with_boxes()
+    return replace(texts, outside=outside, caption=_text(title_below or title) or None, notes=list(map(_text, notes)))
+
+
+def _words(band: Band, layer: Words | None, em: float, readers: Readers) -> Words:
+    """In the pixels of the band's view. The slower reader is spent only where there is a mark or a label."""
+    if layer is None:
+        strip = band.view.crop(*band.box.round().clip(0).astype(int).tolist())
+        is_marked = _lie_in(corners(np.vstack([band.captions, band.notes])).mean(1), band.box[None]).any()
+        is_wanted = is_marked or any(
+            CAPTION.match(text) or _NOTE_LABEL.match(text) for text in read_block(strip, em, readers.quick).texts
+        )
+        layer = read_block(strip, em, readers.best) if is_wanted else Words(np.empty((0, 4, 2)), [])
+    words = layer.seen_in(band.view)
+    return words.take(np.flatnonzero(_lie_in(words.quads.mean(1), band.box[None])))
+
+
+def _title_above(lines: Lines, band: Band, em: float) -> Lines:
+    """From the nearest label down or, if there is none, the marked lines that end at the table."""
+    first = len(lines)
+    for n in reversed(range(len(lines))):
+        is_marked = _is_marked(lines[n], band.captions)
+        if _is_labelled(lines[n], may_be_sentence=is_marked):
+            paragraph = next(_paragraphs(lines[n:], em))
+            is_ours = band.box[3] - paragraph[-1].bbox[3] < band.room - (band.box[3] - paragraph[0].bbox[1]) + em
+            return lines[n:] if is_ours else lines[max(first, n + len(paragraph)) :]
+        if is_marked and first == n + 1:
+            first = n
+        elif n and not is_marked and lines[n].bbox[1] - lines[n - 1].bbox[3] > 2 * _LINE_GAP_EMS * em:
+            break
+    return lines[first:]
+
+
+def _title_and_notes_below(lines: Lines, band: Band, title: Lines, em: float) -> tuple[Lines, list[Lines]]:
+    """A title here must have more to show than the one above: a label, or that there is none above."""
+    found, notes, end = list[Word](), list[Lines](), band.box[1]
+    for paragraph in _paragraphs(lines, em):
+        start, best = paragraph[0], found or title
+        is_nearer = start.bbox[1] - end + em < band.box[1] + band.room - paragraph[-1].bbox[3]
+        if _is_labelled(start):
+            if not is_nearer or (best and _is_labelled(best[0], may_be_sentence=True)):
+                break
+            found = paragraph
+        elif _is_marked(start, band.notes) or (_NOTE_START if notes else _NOTE_LABEL).match(start.text):
+            notes.append(paragraph)
+        elif _is_marked(start, band.captions) and is_nearer and not best:
+            found = paragraph
+        else:
+            break
+        end = paragraph[-1].bbox[3]
+    return found, notes
+
+
+def _paragraphs(lines: Lines, em: float) -> Iterator[Lines]:
+    margin, paragraph = _boxes(lines)[:, 2].max(initial=0), lines[:1]
+    for last, line in pairwise(lines):
+        is_apart = line.bbox[1] - last.bbox[3] > _LINE_GAP_EMS * em
+        is_short = last.bbox[2] < margin - _FULL_LINE_EMS * em and not CAPTION.fullmatch(last.text.rstrip(".:"))
+        if is_apart or is_short or _NOTE_START.match(line.text) or _is_labelled(line):
+            yield paragraph
+            paragraph = []
+        paragraph.append(line)
+    if paragraph:
+        yield paragraph
+
+
+def _is_labelled(line: Word, may_be_sentence: bool = False) -> bool:
+    label = CAPTION.match(line.text)
+    return label is not None and (may_be_sentence or not _SENTENCE.match(line.text, label.end()))
+
+
+def _is_marked(line: Word, blocks: Array) -> bool:
+    x0, y0, x1, y1 = line.bbox
+    return bool(((blocks[:, :2] < (x1, (y0 + y1) / 2)) & (blocks[:, 2:] > (x0, (y0 + y1) / 2))).all(1).any())
+
+
+def _boxes(words: list[Word]) -> Array:
+    return np.reshape([word.bbox for word in words], (-1, 4))
+
+
+def _lie_in(points: Array, boxes: Array) -> Array:
+    return np.asarray(((points[:, None] >= boxes[:, :2]) & (points[:, None] <= boxes[:, 2:])).all(2).any(1))
+
+
+def _text(lines: Lines) -> str:
+    return join_lines(line.text for line in lines)
