@@ -8,6 +8,7 @@ from edgetab.pipeline.join.stacking import stack
 from edgetab.recognizer import Recognizer
 from edgetab.session import DecoderSession, Token
 from edgetab.table import Table, load
+from edgetab.viewfinder import Viewfinder, ViewfinderState
 
 __version__ = "0.1.0"
 __all__ = [
@@ -18,6 +19,8 @@ __all__ = [
     "Table",
     "TableWarning",
     "Token",
+    "Viewfinder",
+    "ViewfinderState",
     "Word",
     "join_pages",
     "load",

@@ -1,0 +1,1 @@
+"""Follows a page from one frame of a camera to the next."""
