@@ -34,7 +34,7 @@ Readings = Sequence[tuple[Document, list[Table]]]
 Reader = Callable[[Document], tuple[list[Table], float]]
 
 
-def _labelled(folder: Path) -> list[Document]:
+def labelled(folder: Path) -> list[Document]:
     return [
         Document(path, json.loads(label.read_text("utf-8")))
         for path in sorted(folder.glob("*"))
@@ -91,7 +91,7 @@ class DocumentSet(NamedTuple):
     folder: str
     measure: Callable[[Readings], dict[str, float]]
     goals: dict[str, float]
-    load: Callable[[Path], list[Document]] = _labelled
+    load: Callable[[Path], list[Document]] = labelled
     option: str = "documents"  # the one that names the folder above
     with_peers: bool = True
     text: bool = True
@@ -125,7 +125,7 @@ def _compare(chosen: DocumentSet, bench: Bench, recognizer: Recognizer) -> None:
     if not (files := chosen.load(root / chosen.folder)):
         raise Unavailable(f"{root / chosen.folder} has no labelled documents")
     files = bench.sample(files, len(files))
-    readers: dict[str, Reader] = {"edgetab": partial(timed, _read, recognizer, chosen.text)}
+    readers: dict[str, Reader] = {"edgetab": partial(timed, read_tables, recognizer, chosen.text)}
     with ExitStack() as stack:
         if chosen.with_peers and bench.peers:
             readers[PEER] = partial(_ask, stack.enter_context(peer(bench.peers, PEER, 2)))
@@ -161,7 +161,7 @@ def _ruled(bench: Bench, recognizer: Recognizer) -> None:
     goal("the share of exact grids", rows["all"]["exact grids, %"], 93)
 
 
-def _read(recognizer: Recognizer, text: bool, document: Document) -> list[Table]:
+def read_tables(recognizer: Recognizer, text: bool, document: Document) -> list[Table]:
     try:
         tables = list(recognizer.extract(document.path, text=text))
         return list(join_pages(tables)) if document.label.get("join") else tables

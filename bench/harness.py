@@ -36,6 +36,7 @@ class Bench:
     peers: Path | None
     share: float  # of each suite's usual number of inputs
     documents: Path | None = None
+    scans: Path | None = None
     results: dict[str, dict[str, dict[str, Any]]] = field(default_factory=dict)
 
     @cached_property

@@ -40,13 +40,20 @@ class Table(TableData):
 
     @property
     def warnings(self) -> list[TableWarning]:
-        """A new list of what a person should know, such as a column that can be read two ways and so stays text.
+        """A new list of what a person should know, such as doubtful cells, glare, or a total that does not add up.
 
         It follows the cells' text as it now stands, with no locale.
         """
         from edgetab.formats.values import all_warnings
 
         return all_warnings(self, None)
+
+    @property
+    def needs_review(self) -> bool:
+        """Whether a person should check it: true if it has any warning, other than of a value that reads two ways."""
+        from edgetab.formats.checks import doubts
+
+        return bool(doubts(self))
 
     def to_values(self, locale: str | None = None, *, repeat: Repeat = "none") -> "list[list[Value]]":
         """Return `n_rows` lists of `n_cols` values: Decimal, date, bool, str, or None where there is nothing.

@@ -117,6 +117,9 @@ def main(argv: Sequence[str]) -> int:
             _report(Outcome(notes=save(total, Path(args.out), args, output)), args)
         elif args.out is None and (total.tables or not (total.errors or total.was_stopped)):
             show(encode(total.tables, args).removeprefix("\ufeff".encode()))
+    if total.to_review:
+        heading = f"{len(total.to_review):,} of {total.n_tables:,} table(s) should be checked:"
+        _report(Outcome(notes=["\n  ".join([heading, *total.to_review])]), args)
     return INTERRUPTED if interrupt() else FAILED if total.errors else 0
 
 
@@ -130,6 +133,8 @@ def _run(jobs: list[Job], args: argparse.Namespace, output: Output, interrupt: I
         for outcome in run_jobs(jobs, args, output, interrupt):
             _report(outcome, args)
             total.errors += outcome.errors
+            total.n_tables += outcome.n_tables
+            total.to_review += outcome.to_review
             left -= not outcome.was_stopped
             if args.out is None and args.format == "markdown" and outcome.tables and not args.stack:
                 heading = f"\n## {formats.markdown.escape(outcome.tables[0].source or '')}\n\n" * (len(jobs) > 1)

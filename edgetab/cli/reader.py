@@ -13,9 +13,10 @@ from edgetab import formats
 from edgetab.cli.interrupt import Interrupt
 from edgetab.cli.output import Origin, Output, file_sha256
 from edgetab.errors import EdgetabError
+from edgetab.formats.checks import doubts
 from edgetab.formats.locales import parse_locale
 from edgetab.formats.overlay import draw
-from edgetab.formats.values import WARNING_KINDS, all_warnings
+from edgetab.formats.values import AMBIGUITY_KINDS, all_warnings
 from edgetab.io.images import OVERLAY
 from edgetab.pipeline.join import join_pages
 from edgetab.pipeline.join.stacking import stack
@@ -40,6 +41,8 @@ class Outcome:
     errors: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     was_stopped: bool = False
+    n_tables: int = 0
+    to_review: list[str] = field(default_factory=list)  # a line for each table that needs it
 
 
 @dataclass(frozen=True)
@@ -82,6 +85,10 @@ class Reader:
             self._finish_page(page, job, outcome)
         if self.args.join:
             outcome.tables = list(join_pages(outcome.tables))
+        outcome.n_tables = len(outcome.tables)
+        for name, table in _named(outcome.tables):
+            if kinds := dict.fromkeys(warning.kind.replace("_", " ") for warning in doubts(table)):
+                outcome.to_review.append(f"{name}: {', '.join(kinds)}")
         if not (outcome.tables or outcome.errors or outcome.was_stopped):
             outcome.notes.append(f"found no table in {job.source}")
 
@@ -152,19 +159,24 @@ def save(
     notes = [note] if origin and (note := output.set_aside(path, origin)) else []
     output.write(path, data, origin, is_finished)
     if args.format == "xlsx":  # the only format that converts values
-        notes += _doubts(outcome.tables, args.locale)
+        notes += _ambiguities(outcome.tables, args.locale)
     if outcome.was_stopped:
         notes.append(f"stopped early, so {path} holds only the pages read so far")
     return notes
 
 
-def _doubts(tables: Sequence[Table], locale: str | None) -> Iterator[str]:
+def _ambiguities(tables: Sequence[Table], locale: str | None) -> Iterator[str]:
     conventions = parse_locale(locale)
+    for name, table in _named(tables):
+        for warning in all_warnings(table, conventions):
+            if warning.kind in AMBIGUITY_KINDS:
+                yield f"{name}: {warning.message}"
+
+
+def _named(tables: Sequence[Table]) -> Iterator[tuple[str, Table]]:
     for (source, page), group in groupby(tables, lambda table: (table.source, table.page)):
         for number, table in enumerate(group, 1):
-            for warning in all_warnings(table, conventions):
-                if warning.kind in WARNING_KINDS:
-                    yield f"{source}, page {page}, table {number}: {warning.message}"
+            yield f"{source}, page {page}, table {number}", table
 
 
 @contextmanager

@@ -66,7 +66,8 @@ def _from_numpy(value: object) -> Any:
 
 
 def _table[Table: TableData](data: dict[str, Any], kind: type[Table]) -> Table:
-    from edgetab.formats.values import WARNING_KINDS
+    from edgetab.formats.checks import CHECK_KINDS
+    from edgetab.formats.values import AMBIGUITY_KINDS
 
     table = kind(_whole(data["n_rows"], 0), _whole(data["n_cols"], 0), _whole(data["header_rows"], 0))
     table.confidence, table.bbox, table.page = _real(data["confidence"]), _box(data["bbox"]), _whole(data["page"], 1)
@@ -77,7 +78,7 @@ def _table[Table: TableData](data: dict[str, Any], kind: type[Table]) -> Table:
     table.notes = list(map(_text, _typed(data.get("notes", []), list)))
     warnings = (_warning(warning, table) for warning in data.get("warnings", []))
     # Those about values follow from the text, which someone may have corrected since.
-    table.findings = [warning for warning in warnings if warning.kind not in WARNING_KINDS]
+    table.findings = [warning for warning in warnings if warning.kind not in AMBIGUITY_KINDS + CHECK_KINDS]
     _check_grid(table)
     return table
 

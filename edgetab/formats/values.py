@@ -9,6 +9,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from edgetab.core.results import Place, Repeat, TableData, TableWarning
+from edgetab.formats.checks import doubts
 from edgetab.formats.columns import Ambiguity, Column, data_columns
 from edgetab.formats.dates import DateColumn, date_column
 from edgetab.formats.locales import Conventions
@@ -16,7 +17,7 @@ from edgetab.formats.numbers import NumberColumn, number_column
 
 type Value = Decimal | date | bool | str | None
 
-WARNING_KINDS = ("ambiguous_number", "ambiguous_date")
+AMBIGUITY_KINDS = ("ambiguous_number", "ambiguous_date")
 _BOOLEANS = {"☑": True, "☒": True, "☐": False, "true": True, "false": False}
 # A column with none of these reads only one way.
 _DOUBTFUL = re.compile(r"(?<![\d.,])[1-9]\d{0,2}(?:[.,]\d{3}|,\d\d?)(?![\d.,])|\(.*\d|%|\d\D+\d+\D+\d|\d\D{3,}\d")
@@ -50,7 +51,7 @@ def all_warnings(table: TableData, locale: Conventions | None) -> list[TableWarn
     # Most tables have no doubt for the other columns to settle, and then those need not be read.
     doubtful = (column for column in columns if any(map(_DOUBTFUL.search, column.texts)))
     has_doubt = any(map(_needs_settling, doubtful))
-    return [*table.findings, *(_read(columns, locale, convert=False).warnings if has_doubt else [])]
+    return [*doubts(table), *(_read(columns, locale, convert=False).warnings if has_doubt else [])]
 
 
 def _needs_settling(column: Column) -> bool:

@@ -14,6 +14,7 @@ from unicodedata import east_asian_width
 from edgetab.core.results import Cell, Repeat, TableData, TableWarning
 from edgetab.core.unicode import well_formed
 from edgetab.errors import EdgetabError
+from edgetab.formats.checks import by_cell, doubts
 from edgetab.formats.locales import Conventions
 from edgetab.formats.values import Converted, Values, read_values
 
@@ -22,6 +23,7 @@ MAX_NAME_CHARS = 31
 MAX_DIGITS = 15  # all that a spreadsheet keeps
 FIRST_DATE = date(1900, 3, 1)  # spreadsheets disagree on earlier ones, or have none
 _DAY_ZERO = date(1899, 12, 30)
+_DOUBTFUL = {"bg_color": "#FFE2B0"}
 _NOT_IN_NAMES = re.compile(r"[][:*?/\\\x00-\x1f\ufffe-\U0010ffff]")
 _HEADER = {"bold": True, "bg_color": "#EEF2F7", "border": 1, "border_color": "#BBBBBB", "align": "center"}
 _log = logging.getLogger(__name__)
@@ -34,9 +36,9 @@ def render(tables: Iterable[TableData], repeat: Repeat, locale: Conventions | No
     with xlsxwriter.Workbook(buffer, {"in_memory": True}) as book:
 
         @cache
-        def style(in_header: bool, number_format: str) -> Any:
+        def style(in_header: bool, number_format: str, is_doubtful: bool) -> Any:
             common = {"num_format": number_format, "valign": "vcenter", "text_wrap": number_format == "@"}
-            return book.add_format(common | (_HEADER if in_header else {}))
+            return book.add_format(common | (_HEADER if in_header else {}) | (_DOUBTFUL if is_doubtful else {}))
 
         taken = {"history"}  # Excel keeps that name for itself
         for number, table in enumerate(tables, 1):
@@ -75,11 +77,13 @@ def _misfit(cell: Converted) -> str | None:
     return "a date before March 1900" if isinstance(cell.value, date) and cell.value < FIRST_DATE else None
 
 
-def _fill(sheet: Any, table: TableData, values: Values, repeat: Repeat, style: Callable[[bool, str], Any]) -> None:
-    widths = [6] * table.n_cols
+def _fill(sheet: Any, table: TableData, values: Values, repeat: Repeat, style: Callable[..., Any]) -> None:
+    widths, warnings = [6] * table.n_cols, doubts(table)
+    doubtful = by_cell(warnings)
     for cell in table.cells:
         value, number_format = values.cells.get((cell.row, cell.col), (None, None))
-        cell_format = style(cell.row < table.header_rows, number_format or ("@" if cell.text else "General"))
+        number_format = number_format or ("@" if cell.text else "General")
+        cell_format = style(cell.row < table.header_rows, number_format, (cell.row, cell.col) in doubtful)
         for row, col, last_row, last_col in _blocks(cell, repeat):
             if (row, col) != (last_row, last_col):
                 sheet.merge_range(row, col, last_row, last_col, "", cell_format)
@@ -94,8 +98,11 @@ def _fill(sheet: Any, table: TableData, values: Values, repeat: Repeat, style: C
                 raise EdgetabError(f"Row {row + 1}, column {col + 1} is past Excel's limits. Save as CSV or JSON.")
         if cell.colspan == 1:
             widths[cell.col] = max(widths[cell.col], sum(1 + (east_asian_width(c) in "WF") for c in cell.text))
-    for warning in values.warnings:
-        sheet.write_comment(*warning.cells[0], warning.message, {"x_scale": 2})
+    firsts = [warning._replace(cells=warning.cells[:1] or ((0, 0),)) for warning in warnings + values.warnings]
+    for place, message in by_cell(firsts).items():
+        sheet.write_comment(*place, well_formed(message), {"x_scale": 2})
+    if warnings:
+        sheet.set_tab_color(_DOUBTFUL["bg_color"])
     for col, width in enumerate(widths):
         sheet.set_column(col, col, min(width, MAX_COLUMN_CHARS) + 2)
     if table.header_rows:

@@ -15,6 +15,7 @@ from edgetab.networks.fasttab.merging import merge
 
 _MOST_UNRULED_SHARE = 1 / 3  # of the drawn rows or columns: FastTab may see so many more, and be overruled
 _LEAST_STACKED_TEXTS = 3  # fewer, one above another in one enclosure, are the lines of one cell
+_DRAWN_CONFIDENCE = 0.9  # the least for a cell of such a grid
 _HALF_LETTER_EMS = 0.35
 _OVERHANG_EMS = 1  # by which text may pass its column
 _log = logging.getLogger(__name__)
@@ -32,10 +33,12 @@ def as_drawn(structure: TableStructure, crop: Crop) -> TableStructure:
     lines = lines[_is_inside(lattice, _centres(lines))]
     middles = [(bounds[:-1] + bounds[1:]) / 2 for bounds in (lattice.ys, lattice.xs)]
     cells = structure.cell_map()[np.ix_(_index(structure.ys, middles[0]), _index(structure.xs, middles[1]))]
-    if (spans := _spans(lattice, cells, lines, crop.font_px)) is None or np.array_equal(spans, structure.spans):
+    if (spans := _spans(lattice, cells, lines, crop.font_px)) is None:
         return structure
+    if np.array_equal(spans, structure.spans):
+        return replace(structure, cell_confidences=structure.cell_confidences.clip(min=_DRAWN_CONFIDENCE))
     has_text = np.bincount(cell_index_map(spans)[_places(lattice, _centres(lines))], minlength=len(spans)) > 0
-    confidences = structure.cell_confidences[cells[spans[:, 0], spans[:, 1]]]
+    confidences = structure.cell_confidences[cells[spans[:, 0], spans[:, 1]]].clip(min=_DRAWN_CONFIDENCE)
     header_rows = _whole_rows(spans, int((middles[0] < structure.ys[structure.header_rows]).sum())) % len(cells)
     rows, cols = np.unique(spans[:, ::2]), np.unique(spans[:, 1::2])  # without boundaries at which no cell ends
     spans[:, ::2], spans[:, 1::2] = rows.searchsorted(spans[:, ::2]), cols.searchsorted(spans[:, 1::2])

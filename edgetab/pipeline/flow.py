@@ -76,4 +76,4 @@ def _read(region: Region, page: Page, models: Models, options: Options, source: 
         prediction, texts = join_symbol_columns(prediction, texts)
     table = assemble(prediction, texts, page, source)
     table.surroundings = None if options.is_one_table else measure(table, page)
-    return review(table, prediction.structure, texts)
+    return review(table, prediction, texts, page, region)

@@ -51,5 +51,6 @@ class CellTexts:
     readings: dict[int, Reading] = field(default_factory=dict)  # by cell index; a cell without text is absent
     outside: list[Word] = field(default_factory=list)  # in the caller's coordinates
     layer: Words | None = None  # the shown words in and around the table, if its text came from the text layer
+    is_ocr: bool = False
     caption: str | None = None
     notes: list[str] = field(default_factory=list)

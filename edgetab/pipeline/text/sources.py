@@ -75,7 +75,7 @@ def _from_scan(prediction: Prediction, shown: Words, hidden: Words, left_out: se
 
 def _from_ocr(prediction: Prediction, readers: Readers) -> CellTexts:
     _log.debug("text comes from OCR")
-    return read_cells(prediction, readers.best)
+    return replace(read_cells(prediction, readers.best), is_ocr=True)
 
 
 def _from_words(prediction: Prediction, words: Words, reach_ems: float = 0) -> CellTexts:
