@@ -5,6 +5,7 @@ import json
 from pathlib import Path
 
 from bench import (
+    camera,
     command,
     documents,
     endurance,
@@ -28,7 +29,7 @@ SUITES = {
         structure.structure, structure.precisions, text.text, tablemaster.narrow, tablemaster.published,
         pages.detection, pages.pdfs, pages.straightening, sizes.sizes, command.start, command.folder,
         networks.networks, studies.anonymised, studies.recursion, finetuning.finetuning, gpu.gpu,
-        documents.documents, review.review, endurance.endurance,
+        documents.documents, review.review, camera.camera, endurance.endurance,
     )
 }  # fmt: skip
 

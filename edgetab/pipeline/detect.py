@@ -19,6 +19,7 @@ from edgetab.pipeline.records import Region
 from edgetab.pipeline.rectify.search import flatten_page
 
 _CROP_MARGIN_EMS = 3
+_PART_SHARE = 0.5  # of a picture: what was found on less is a part of a page, not of one table
 _log = logging.getLogger(__name__)
 
 
@@ -41,6 +42,8 @@ def detect(page: Page, detector: Detector, margin_ems: float) -> list[Region]:
         _log.debug("%s has a score of %.2f", region, detection.scores[n])
         regions.append(_as_typeset(region, page.read_words) if page.read_words else region)
     if not page.read_words and not any(region.is_certain for region in regions) and _hugs_its_ink(page, detection):
+        if 0 < (boxes[:, 2:] - boxes[:, :2]).prod(1).sum() < _PART_SHARE * view.pixels.size:
+            return regions
         _log.debug("the picture may be one table")
         return [Region(page.view, is_certain=False)]
     return regions

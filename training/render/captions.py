@@ -66,7 +66,9 @@ def with_captions(table: LabelledTable, rnd: Random) -> Exhibit:
         x = round((width - block.shape[1]) * shares[kinds[n]])
         boxes[n] = x, y, x + block.shape[1], y + len(block)
         most_ems = rnd.choice([0.4, 1.3]) if "tables" in kinds[n : n + 2] else 0.3
-        y += len(block) + round(table.font_px * rnd.uniform(0.05, most_ems))
+        # Close under an open table, a line is the end of its last cell.
+        least_ems = 0.6 if kinds[n] == "tables" and (block[-3:] < paper - 20).mean(1).max() < 0.85 else 0.05
+        y += len(block) + round(table.font_px * (least_ems + rnd.uniform(0, most_ems)))
     grey = np.full((boxes[-1, 3], width), paper, np.uint8)
     for kind, block, (x0, y0, x1, y1) in zip(kinds, blocks, boxes.tolist(), strict=True):
         grey[y0:y1, x0:x1] = block if kind == "tables" else np.minimum(block, paper)

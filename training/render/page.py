@@ -25,6 +25,8 @@ def paste(page: LabelledPage, table: LabelledTable, rnd: Random) -> LabelledPage
     """Now and then twice, side by side or one above the other, as a table in two parts stands."""
     size = rnd.uniform(0.75, 1.1) if rnd.random() < 0.9 else rnd.uniform(0.45, 1.6)  # as a screenshot on a slide
     font_px, (height, width) = page.font_px * size, page.grey.shape
+    if rnd.random() < 0.35:
+        table = _spread_out(table, rnd.uniform(0.5, 0.8) * width * table.font_px / font_px, rnd)
     table, regions = with_captions(table, rnd) if rnd.random() < 0.65 else bare(table)
     small, scale = _fitted(table, font_px, (0.85 * width, 0.5 * height))
     regions = {kind: boxes * scale for kind, boxes in regions.items()}
@@ -35,6 +37,22 @@ def paste(page: LabelledPage, table: LabelledTable, rnd: Random) -> LabelledPage
         between = np.full((len(small), gap) if axis else (gap, small.shape[1]), 255, np.uint8)
         small = np.concatenate([small, between, small], axis)
     return _with_block(page, small, regions, rnd)
+
+
+def _spread_out(table: LabelledTable, width: float, rnd: Random) -> LabelledTable:
+    """Its first few columns, with the first gutter stretched, as a table that is made to fill the page has it."""
+    ends = table.extents(1)
+    if table.drawn is not None or len(ends) < 2 or np.isnan(ends).any() or np.isnan(table.boxes).all():
+        return table
+    if len(ends) > (kept := rnd.choice([2, 3, 4, 9])):
+        table = table.cropped(0, 0, round((ends[kept - 1, 1] + ends[kept, 0]) / 2), len(table.grey))
+    x, repeats = round((ends[0, 1] + ends[1, 0]) / 2), np.ones(table.grey.shape[1], int)
+    if not 0 < x < len(repeats) or ((table.boxes[:, 0] < x) & (table.boxes[:, 2] > x)).any():
+        return table
+    repeats[x] += max(round(width) - len(repeats), 0)
+    boxes = table.boxes.copy()
+    boxes[:, ::2] = np.minimum(boxes[:, ::2], len(repeats)) + (repeats[x] - 1) * (boxes[:, ::2] > x)
+    return replace(table, grey=np.repeat(table.grey, repeats, 1), boxes=boxes)
 
 
 def paste_chart(page: LabelledPage, rnd: Random) -> LabelledPage:

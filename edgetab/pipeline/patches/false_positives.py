@@ -35,4 +35,4 @@ def _is_prose(prediction: Prediction) -> bool:
 
 def _is_clear(prediction: Prediction) -> bool:
     structure = prediction.structure
-    return min(structure.shape) > 1 and structure.mean_confidence > prediction.thresholds.whole_picture_confidence
+    return min(structure.shape) > 1 and structure.mean_confidence > prediction.thresholds.clear_confidence
