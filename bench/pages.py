@@ -16,7 +16,7 @@ from bench.peer import peer, table_from_rows
 from edgetab import Recognizer, Table
 from edgetab.core.imaging import to_grey
 from edgetab.core.types import Array, Pixels
-from edgetab.core.view import View, bounds, corners
+from edgetab.core.view import View, bounds, box_overlaps, corners
 from edgetab.io.page import Page
 from edgetab.networks.page import Detector
 from edgetab.pipeline.detect import find_tables
@@ -25,7 +25,7 @@ from edgetab.pipeline.records import Region
 from edgetab.pipeline.rectify.search import rectify
 from edgetab.recognizer import models_of
 from edgetab.tools import distort
-from edgetab.tools.metrics.scoring import box_overlaps, s_teds, score
+from edgetab.tools.metrics.scoring import s_teds, score
 
 PDF_PEERS = ("Camelot, lattice", "Camelot, stream", "pdfplumber", "img2table")
 SCALE = 2.0

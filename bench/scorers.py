@@ -12,7 +12,7 @@ import numpy as np
 from rapidfuzz.distance import Indel
 
 from edgetab import Table
-from edgetab.tools.metrics.scoring import box_overlaps
+from edgetab.core.view import box_overlaps
 
 Rows = list[list[str]]
 Boxes = Sequence[Sequence[float]]

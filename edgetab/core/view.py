@@ -78,3 +78,9 @@ def corners(boxes: Array) -> Array:
 def bounds(polygons: Array) -> Array:
     """The box around each of N x points x 2 polygons."""
     return np.concatenate([polygons.min(1), polygons.max(1)], 1)
+
+
+def box_overlaps(a: Array, b: Array) -> Array:
+    """Intersection over union, for each box of `a` with each of `b`."""
+    common = (np.minimum(a[:, None, 2:], b[:, 2:]) - np.maximum(a[:, None, :2], b[:, :2])).clip(0).prod(2)
+    return np.asarray(common / ((a[:, 2:] - a[:, :2]).prod(1)[:, None] + (b[:, 2:] - b[:, :2]).prod(1) - common))

@@ -53,7 +53,8 @@ class FastTabThresholds(Thresholds):
     prose_logit: float = 4.0
     one_column_prose_logit: float = 1.0
     columns_confidence: float = 0.6  # above this, columns overrule the prose logit
-    clear_confidence: float = 0.8  # enough for a table that the detector missed or doubts
+    whole_picture_confidence: float = 0.8  # enough for a table that the detector missed
+    doubtful_region_confidence: float = 0.8  # enough for one that it doubts
 
 
 @dataclass(frozen=True)

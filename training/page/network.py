@@ -6,9 +6,10 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+from edgetab.core.view import box_overlaps
 from edgetab.networks.page import confident
 from edgetab.networks.page.blocks import MASK_STRIDE
-from edgetab.networks.page.votes import VOTE_STRIDE, find_boxes, iou
+from edgetab.networks.page.votes import VOTE_STRIDE, find_boxes
 from edgetab.networks.thresholds import PageThresholds
 from training.axial import Axis, TransformerLayer
 from training.batching import Batch
@@ -101,7 +102,7 @@ class PageNet(nn.Module):
             truth = truth[(truth[:, 2:] - truth[:, :2]).min(1) > FONT_PX]
             x, y = ((boxes[:, :2] + boxes[:, 2:]) / 2 / MASK_STRIDE).astype(int).T
             boxes = boxes[~unsure[y.clip(0, len(unsure) - 1), x.clip(0, unsure.shape[1] - 1)]]
-            hits += 2 * sum(bool((iou(boxes, box) > _MATCH_IOU).any()) for box in truth)
+            hits += 2 * int((box_overlaps(truth, boxes) > _MATCH_IOU).any(1).sum())
             total += len(boxes) + len(truth)
         known = batch["has_geometry"][:, 0] > 0
         is_turn_right = found.quarter_turns.argmax(1) == batch["quarter_turns"][:, 0]

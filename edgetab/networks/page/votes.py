@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from edgetab.core.types import Array
+from edgetab.core.view import box_overlaps
 from edgetab.networks.tiles import TileRange
 
 VOTE_STRIDE = 8  # pixels
@@ -38,7 +39,7 @@ def find_boxes(inside: Array, reaches: Array, quality: Array) -> Array:
     found, is_free = list[_Table](), np.ones(len(votes), bool)
     while is_free.any():
         best = int(np.argmax(quality * is_free))
-        voters = is_free & (iou(votes, votes[best]) > _AGREEING_IOU)
+        voters = is_free & (box_overlaps(votes, votes[best : best + 1])[:, 0] > _AGREEING_IOU)
         voters[best] = True
         count = 0
         while count < voters.sum():  # the cells that a box takes in may see further
@@ -80,11 +81,6 @@ def unite_tiles(found: Iterable[tuple[TileRange, TileRange, Array]]) -> Array:
     boxes = np.reshape([box for box, _ in parts], (-1, 5))
     united = (boxes[groups == group] for group in np.unique(groups))
     return np.reshape([[*some[:, :2].min(0), *some[:, 2:].max(0)] for some in united], (-1, 5))
-
-
-def iou(boxes: Array, box: Array) -> Array:
-    shared = _area(_shared(boxes, box))
-    return np.asarray(shared / (_area(boxes) + _area(box) - shared))
 
 
 def _shared(a: Array, b: Array) -> Array:

@@ -11,7 +11,7 @@ def is_false_positive(prediction: Prediction, region: Region) -> bool:
     structure = prediction.structure
     if region.is_given and _is_prose(prediction):
         kind = "prose"
-    elif not region.is_certain and not _is_clear(prediction):
+    elif not region.is_certain and not _is_clear(prediction, is_detected=region.outline is not None):
         kind = "no clear table"
     else:
         return False
@@ -33,6 +33,7 @@ def _is_prose(prediction: Prediction) -> bool:
     )
 
 
-def _is_clear(prediction: Prediction) -> bool:
-    structure = prediction.structure
-    return min(structure.shape) > 1 and structure.mean_confidence > prediction.thresholds.clear_confidence
+def _is_clear(prediction: Prediction, is_detected: bool) -> bool:
+    structure, thresholds = prediction.structure, prediction.thresholds
+    least = thresholds.doubtful_region_confidence if is_detected else thresholds.whole_picture_confidence
+    return min(structure.shape) > 1 and structure.mean_confidence > least

@@ -25,18 +25,22 @@ def in_reading_order(found: list[tuple[Word, int]]) -> str:
     ]
     if is_tall and all(is_tall):  # turned text in plain boxes, whose order only its source knows
         return join_words(word.text for word in words)
-    return join_lines(line.text for line in as_lines(words))
+    return join_lines(join_words(_line_order(line)) for line in _by_line(words))
 
 
 def as_lines(words: list[Word]) -> list[Word]:
     """Upright words as lines, from the top down."""
+    return [Word(_hull(line), join_words(_line_order(line))) for line in _by_line(words)]
+
+
+def _by_line(words: list[Word]) -> list[list[Word]]:
     lines: list[list[Word]] = []
     for word in sorted(words, key=lambda word: word.bbox[1] + word.bbox[3]):
         if lines and any(_share_a_line(word.bbox, other.bbox) for other in lines[-1]):
             lines[-1].append(word)
         else:
             lines.append([word])
-    return [Word(_hull(line), join_words(_line_order(line))) for line in lines]
+    return lines
 
 
 def _hull(words: list[Word]) -> Box:

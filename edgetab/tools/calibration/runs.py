@@ -9,6 +9,7 @@ import numpy as np
 from edgetab.core.files import walk
 from edgetab.core.results import Cell
 from edgetab.core.types import Pixels
+from edgetab.core.view import box_overlaps
 from edgetab.errors import EdgetabError
 from edgetab.io.images import is_picture, load_image
 from edgetab.io.page import Page
@@ -22,7 +23,7 @@ from edgetab.runtime.protocol import Backend
 from edgetab.table import Table
 from edgetab.tools.calibration.recording import Feeds, Recorder
 from edgetab.tools.labels import Label, is_dataset, read_labels, read_results, table_spans
-from edgetab.tools.metrics.scoring import box_overlaps, s_teds
+from edgetab.tools.metrics.scoring import s_teds
 from edgetab.tools.metrics.teds import teds
 
 

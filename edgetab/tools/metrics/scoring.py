@@ -57,12 +57,6 @@ def summarise(scores: Sequence[Scores]) -> dict[str, float]:
     return means | ({"wrong_cells": float(100 * wrong / cells)} if cells else {})
 
 
-def box_overlaps(a: Array, b: Array) -> Array:
-    """Intersection over union, for each box of `a` with each of `b`."""
-    common = (np.minimum(a[:, None, 2:], b[:, 2:]) - np.maximum(a[:, None, :2], b[:, :2])).clip(0).prod(2)
-    return np.asarray(common / ((a[:, 2:] - a[:, :2]).prod(1)[:, None] + (b[:, 2:] - b[:, :2]).prod(1) - common))
-
-
 def comparable(text: str) -> str:
     """Without spaces, on which labels disagree, and with one form of each dash, quote and raised digit."""
     return "".join(unicodedata.normalize("NFKC", text).translate(_LOOKALIKES).split())
