@@ -1,5 +1,6 @@
 """Checks a table's values against each other. Nothing is ever altered to make a sum work."""
 
+import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -8,7 +9,7 @@ from itertools import combinations, pairwise, product
 
 from edgetab.core.results import Place, TableData, TableWarning
 from edgetab.formats.amounts import parse_amount
-from edgetab.formats.columns import Column, data_columns
+from edgetab.formats.columns import Column, Entry, data_columns
 
 CHECK_KINDS = ("odd_value", "wrong_total", "wrong_balance")
 _LEAST_CELLS, _USUAL_SHARE = 5, 0.8  # of a column, for it to have a usual form
@@ -18,6 +19,7 @@ _DECIMALS = re.compile(r"\d([.,]\d\d?)\W{0,3}$")
 _TOTAL = re.compile(
     r"(?:grand )?(?:total\w{0,2}|summe|gesamt|totaal|razem|итого|всего|合计|合計|총계|합계)\W*", re.IGNORECASE
 )
+_SAMPLED_ROWS = 30  # that must show a running balance, before a whole table is parsed
 _LEAST_STEPS, _MOST_WRONG_SHARE = 4, 0.3  # of a running balance
 
 type Figures = dict[int, Decimal]  # a column's, by row
@@ -26,9 +28,8 @@ type Figures = dict[int, Decimal]  # a column's, by row
 def doubts(table: TableData) -> list[TableWarning]:
     """The warnings which say that a table may have been read wrongly: its findings, and those of these checks."""
     columns = data_columns(table)
-    figures = {column.index: found for column in columns if (found := _figures(column))}
     odd = [warning for column in columns if (warning := _odd_values(column))]
-    return [*table.findings, *odd, *_wrong_totals(table, figures), *_wrong_balances(figures)]
+    return [*table.findings, *odd, *_wrong_totals(table, columns), *_wrong_balances(columns)]
 
 
 def by_cell(warnings: list[TableWarning]) -> dict[Place, str]:
@@ -62,26 +63,34 @@ def _lacks_mark(text: str, mark: str, usual: str) -> bool:
     return mark != usual and (bool(mark) or (text.isdecimal() and len(text) > 3))
 
 
-def _figures(column: Column) -> Figures | None:
-    """None unless every entry is an amount. A column that reads two ways adds up alike in both."""
+def _all_figures(columns: list[Column], end_row: float = math.inf) -> dict[int, Figures]:
+    """By column, for those that hold only amounts above `end_row`."""
+    tops = {column.index: [entry for entry in column.entries if entry.cell.row < end_row] for column in columns}
+    return {col: figures for col, entries in tops.items() if (figures := _figures(entries))}
+
+
+def _figures(entries: list[Entry]) -> Figures | None:
+    """A column that reads two ways adds up alike in both."""
     amounts = []
-    for text in column.texts:
+    for _, text, _ in entries:
         if not (amount := parse_amount(text, None)):
             return None
         amounts.append(amount)
     mark = next((mark for mark in ".," if all(mark in amount.numerals for amount in amounts)), None)
     if mark is None:
         return None
-    pairs = zip(column.entries, amounts, strict=True)
+    pairs = zip(entries, amounts, strict=True)
     return {entry.cell.row: amount.value(mark, amount.sign in ("-", "()", "DR")) for entry, amount in pairs}
 
 
-def _wrong_totals(table: TableData, figures: dict[int, Figures]) -> Iterator[TableWarning]:
+def _wrong_totals(table: TableData, columns: list[Column]) -> Iterator[TableWarning]:
     """Of a last row that is named as the total, where there is no subtotal."""
     rows = table.to_rows()
-    named = [n for n, row in enumerate(rows) if n >= table.header_rows and any(map(_TOTAL.search, row))]
-    if named != [last := len(rows) - 1] or not any(map(_TOTAL.fullmatch, rows[last])):
+    if not rows or not any(map(_TOTAL.fullmatch, rows[last := len(rows) - 1])):
         return
+    if any(_TOTAL.search(text) for row in rows[table.header_rows : last] for text in row):
+        return
+    figures = _all_figures(columns)
     sums = {col: _misses_total(values, last) for col, values in figures.items() if last in values and len(values) > 2}
     for col, is_wrong in sums.items():
         *parts, total = figures[col].values()
@@ -98,15 +107,25 @@ def _misses_total(values: Figures, last: int) -> bool:
     return abs(sum(parts) - values[last]) > unit * (len(parts) + 1) / 2
 
 
-def _wrong_balances(figures: dict[int, Figures]) -> Iterator[TableWarning]:
-    """A running balance is a column whose steps are mostly the amounts in the one or two columns before it."""
+def _wrong_balances(columns: list[Column]) -> Iterator[TableWarning]:
+    if not _balances(_all_figures(columns, _SAMPLED_ROWS)):
+        return
+    for col, wrong in _balances(_all_figures(columns)).items():
+        if wrong:
+            message = f"In column {col + 1}, the balance in row {wrong[0] + 1} does not follow from the one above."
+            yield TableWarning("wrong_balance", message, tuple((row, col) for row in wrong))
+
+
+def _balances(figures: dict[int, Figures]) -> dict[int, list[int]]:
+    """The columns whose steps are mostly the amounts in the one or two before them, and the rows where they are not."""
+    found = {}
     for col in list(figures)[1:]:
         before, n_steps = [figures[other] for other in figures if other < col][-2:], len(figures[col]) - 1
         choices = product([*combinations(before, 1), *combinations(before, 2)], (False, True))
         wrong = min((_unexplained(figures[col], *choice) for choice in choices), key=len)
-        if n_steps >= _LEAST_STEPS and 0 < len(wrong) <= _MOST_WRONG_SHARE * n_steps:
-            message = f"In column {col + 1}, the balance in row {wrong[0] + 1} does not follow from the one above."
-            yield TableWarning("wrong_balance", message, tuple((row, col) for row in wrong))
+        if n_steps >= _LEAST_STEPS and len(wrong) <= _MOST_WRONG_SHARE * n_steps:
+            found[col] = wrong
+    return found
 
 
 def _unexplained(balances: Figures, amounts: tuple[Figures, ...], is_newest_first: bool) -> list[int]:
