@@ -19,6 +19,7 @@ def main() -> int:
     application = QtWidgets.QApplication(sys.argv)
     parser = argparse.ArgumentParser(description="Check and correct the tables in a picture or a PDF.")
     parser.add_argument("file", type=Path, nargs="?")
+    parser.add_argument("--camera", metavar="SOURCE", help="start with this camera: its number, or a video file")
     parser.add_argument("--model", default="fasttab", help="fasttab, tablemaster or a model file")
     parser.add_argument("--threads", type=int, help="for each network")
     args = parser.parse_args(application.arguments()[1:])
@@ -26,6 +27,9 @@ def main() -> int:
     window.show()
     if args.file:
         window.open(args.file)
+    if args.camera:
+        window.camera.source = int(args.camera) if args.camera.isdecimal() else args.camera
+        window.camera.start()
     return application.exec()
 
 

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from .window import Window
 
 TOOL_BAR = (
-    ("Open", "Save tables", "Save labels", "Copy table"),
+    ("Open", "Camera", "Save tables", "Save labels", "Copy table"),
     ("Undo", "Redo"),
     ("Next doubtful", "Accept"),
     ("Merge cells", "Merge rows", "Split row", "Merge columns", "Split column", "Draw region"),
@@ -42,6 +42,7 @@ def menus(window: "Window") -> dict[str, list[Command]]:
         "&File": [
             Command("Open", "Ctrl+O", window.choose_file),
             Command("Paste a picture", "Ctrl+V", window.paste),
+            Command("Camera", "Ctrl+T", window.camera.start),
             Command("Cancel", "Esc", window.cancel),
             Command("Read the remaining pages", "F5", window.read_on, window.can_read_on),
             Command("Save tables", "Ctrl+S", window.save_tables, has_document),

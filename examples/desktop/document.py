@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+import cv2
 import pypdfium2
 
 import edgetab
@@ -42,6 +43,10 @@ class Document:
 
 def open_file(path: Path, password: str | None = None) -> Document:
     return open_bytes(source_name(path.name) or "document", read_bytes(path), password)
+
+
+def open_pixels(name: str, pixels: Pixels) -> Document:
+    return open_bytes(name, cv2.imencode(".png", pixels)[1].tobytes())
 
 
 def open_bytes(name: str, data: bytes, password: str | None = None) -> Document:

@@ -15,7 +15,7 @@ from .grid_view import GridView
 from .mesh import locate
 from .page_view import PageView, Tool
 from .worker import Worker
-from .workspace import Workspace
+from .workspace import Change, Workspace
 
 _HINTS = {
     Tool.CHOOSE: "",
@@ -39,6 +39,7 @@ class Editor(QtWidgets.QSplitter):
         self.page_view, self.grid = PageView(), GridView()
         self.page_box = QtWidgets.QSpinBox(prefix="Page ", minimum=1, maximum=1)
         self.page_box.setKeyboardTracking(False)
+        self.page_box.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.table_box = QtWidgets.QComboBox(placeholderText="No table on this page")
         self.caption, self.notes, self.reasons = (_plain_label() for _ in range(3))
         self.reasons.setMinimumHeight(3 * self.fontMetrics().lineSpacing())
@@ -58,6 +59,7 @@ class Editor(QtWidgets.QSplitter):
             self.page_box.setMaximum(workspace.document.n_pages)
         self.page_box.setSuffix(f" of {workspace.document.n_pages}")
         self.grid.show_draft(None)
+        self.grid.setFocus()
         self.page_view.use(Tool.CHOOSE)
         self._show(None, 1)
 
@@ -121,13 +123,19 @@ class Editor(QtWidgets.QSplitter):
 
     def undo(self) -> None:
         if self.workspace and self.workspace.done:
-            page = self.workspace.done[-1].page
-            self._show(next(iter(self.workspace.undo()), None), page)
+            self._reveal(self.workspace.undo())
 
     def redo(self) -> None:
         if self.workspace and self.workspace.undone:
-            page = self.workspace.undone[-1].page
-            self._show(next(iter(self.workspace.redo()), None), page)
+            self._reveal(self.workspace.redo())
+
+    def _reveal(self, change: Change) -> None:
+        self.reported.emit("")
+        self._show(draft := next(iter(change.added), None), change.page)
+        if draft and change.removed and (old := change.removed[0]).shape == draft.shape:
+            altered = [cell.place for cell in draft.cells if cell != old.cell_at[cell.place]]
+            if altered:
+                self.grid.choose(altered[0])
 
     def _apply(self, change: Callable[[Draft], Draft]) -> None:
         if self.workspace and self.current:

@@ -9,6 +9,7 @@ from PySide6.QtCore import Qt
 from edgetab.core.results import Place
 
 from .draft import Draft, Span
+from .mesh import locate
 
 DOUBTFUL = QtGui.QColor(255, 150, 0, 100)
 _HEADER = QtGui.QColor(128, 128, 128, 45)
@@ -87,15 +88,18 @@ class GridView(QtWidgets.QTableView):
             model.dataChanged.emit(model.index(0, 0), model.index(draft.shape[0] - 1, draft.shape[1] - 1))
             self.resizeRowsToContents()
             return
-        row, col = self.place
+        old_place = self.place
         self.clearSpans()
         model.beginResetModel()
         model.draft = draft
         model.endResetModel()
         if draft:
             self._lay_out(draft)
-            if old and old.key == draft.key and row >= 0:
-                self.choose((min(row, draft.shape[0] - 1), min(col, draft.shape[1] - 1)))
+            if old and old.key == draft.key and old_place in old.cell_at:
+                # The choice stays on the same print, whatever its row and column now are.
+                row, col = old_place
+                position = locate(draft.mesh, *old.mesh[row : row + 2, col : col + 2].mean((0, 1)))
+                self.choose((int(position[0]), int(position[1])) if position else (0, 0))
 
     def choose(self, place: Place) -> None:
         if self._model.draft:

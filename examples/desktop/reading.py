@@ -43,8 +43,8 @@ class Reading(QtCore.QObject):
 
         def done(tables: list[edgetab.Table]) -> None:
             self.pages_read = page
+            self.found.emit(tables)  # first, so that showing this page does not wait for the next
             self.read_on(document)
-            self.found.emit(tables)
 
         def failed(message: str) -> None:
             self.n_failed_pages += 1

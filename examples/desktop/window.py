@@ -8,11 +8,12 @@ from PySide6 import QtCore, QtGui, QtWidgets
 from PySide6.QtCore import Qt
 
 import edgetab
-from edgetab.core.types import Box
+from edgetab.core.types import Box, Pixels
 
+from .camera import CameraDialog
 from .clipboard import mime_data
 from .commands import TOOL_BAR, Command, menus
-from .document import Document, open_bytes, open_file
+from .document import Document, open_bytes, open_file, open_pixels
 from .editor import Editor
 from .page_view import Tool
 from .reading import Reading
@@ -27,7 +28,7 @@ class Window(QtWidgets.QMainWindow):
         super().__init__()
         self.worker = Worker()
         self.reading, self.saving = Reading(self.worker, recognizer), Saving(self, self.worker)
-        self.editor = Editor(self.worker)
+        self.editor, self.camera = Editor(self.worker), CameraDialog(self, recognizer)
         self.summary, self.progress = QtWidgets.QLabel(), QtWidgets.QProgressBar(format="%v of %m pages")
         self.cancel_button = QtWidgets.QPushButton("Cancel")
         self._may_close = False
@@ -39,6 +40,7 @@ class Window(QtWidgets.QMainWindow):
         self.cancel_button.clicked.connect(self.cancel)
         self.reading.found.connect(self.editor.add_found)
         self.reading.drawn.connect(self.editor.add_drawn)
+        self.camera.captured.connect(self._take_photo)
         self.editor.page_view.region_drawn.connect(self._read_region)
         for report in (self.reading.failed, self.editor.reported, self.saving.reported):
             report.connect(self.say)
@@ -108,14 +110,19 @@ class Window(QtWidgets.QMainWindow):
         else:
             self.say("That is neither a picture nor a file.")
 
-    def _offer(self, document: Document) -> None:
+    def _take_photo(self, pixels: Pixels, tables: list[edgetab.Table] | None) -> None:
+        self.reading.start(partial(open_pixels, "camera.png", pixels), partial(self._offer, tables=tables), self.say)
+
+    def _offer(self, document: Document, tables: list[edgetab.Table] | None = None) -> None:
         """Asked only now, so that a file that cannot be opened costs nothing."""
         self.editor.grid.finish_typing()
-        self.saving.before_leaving(self.editor.workspace, partial(self._load, document))
+        self.saving.before_leaving(self.editor.workspace, partial(self._load, document, tables))
 
-    def _load(self, document: Document) -> None:
-        self.reading.reset()
+    def _load(self, document: Document, tables: list[edgetab.Table] | None) -> None:
+        """`tables` are given if the document has been read already."""
+        self.reading.reset(pages_read=0 if tables is None else document.n_pages)
         self.editor.load(Workspace(document))
+        self.editor.add_found(tables or [])
         self.read_on()
 
     def _read_region(self, region: Box) -> None:
@@ -176,6 +183,8 @@ class Window(QtWidgets.QMainWindow):
         event.setAccepted(self._may_close)
         if self._may_close:
             self.reading.cancel()
+            self.camera.reject()
+            self.camera.worker.close()
             self.worker.close()
 
 

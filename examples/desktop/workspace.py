@@ -58,16 +58,16 @@ class Workspace:
         self._swap(change.removed, change.added)
         return change
 
-    def undo(self) -> tuple[Draft, ...]:
-        """Returns the tables that come back."""
+    def undo(self) -> Change:
+        """Returns what that changed."""
         self.undone.append(change := self.done.pop())
         self._swap(change.added, change.removed)
-        return change.removed
+        return Change(change.added, change.removed)
 
-    def redo(self) -> tuple[Draft, ...]:
+    def redo(self) -> Change:
         self.done.append(change := self.undone.pop())
         self._swap(change.removed, change.added)
-        return change.added
+        return change
 
     def next_doubt(self, current: Draft | None, place: Place) -> tuple[Draft, Place] | None:
         """The first doubtful cell after this place, going round to the start."""
