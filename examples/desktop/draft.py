@@ -43,7 +43,7 @@ class DraftCell:
     text: str = ""
     confidence: float = 1.0
     reasons: tuple[Reason, ...] = ()  # kept with the cell, so that warnings follow it when rows move
-    is_accepted: bool = False
+    accepted_kinds: frozenset[str] = frozenset()  # of warning, so that a later one of another kind still shows
 
     @property
     def place(self) -> Place:
@@ -105,9 +105,14 @@ class Draft:
         messages = defaultdict(list)
         for warning in self.table.warnings:
             for place in warning.cells:
-                if not (cell := self.cell_at[place]).is_accepted:
+                if warning.kind not in (cell := self.cell_at[place]).accepted_kinds:
                     messages[cell.place].append(warning.message)
         return dict(sorted(messages.items()))
+
+    @property
+    def general_doubts(self) -> list[str]:
+        """The messages that concern the whole table."""
+        return [finding.message for finding in self.original.findings if not finding.cells]
 
     @cached_property
     def table(self) -> edgetab.Table:

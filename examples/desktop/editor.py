@@ -211,22 +211,30 @@ class Editor(QtWidgets.QSplitter):
         self.page_view.show_span(self.grid.span)
         messages = []
         if draft := self.current:
-            messages = [finding.message for finding in draft.table.findings if not finding.cells]
-            if cell := draft.cell_at.get(self.grid.place):
-                messages += draft.doubts.get(cell.place, [])
+            cell = draft.cell_at.get(self.grid.place)
+            messages = (draft.doubts.get(cell.place, []) if cell else []) + draft.general_doubts
         self.reasons.setText("\n".join(messages))
 
     def _list_tables(self) -> None:
         drafts = self.workspace.drafts if self.workspace else []
-        self.table_box.clear()
-        self.table_box.addItems(list(map(_describe, drafts)))
+        # In place, since the list may be open while more tables are found.
+        while self.table_box.count() > len(drafts):
+            self.table_box.removeItem(len(drafts))
+        self.table_box.addItems([""] * (len(drafts) - self.table_box.count()))
+        for index, draft in enumerate(drafts):
+            self.table_box.setItemText(index, _describe(draft))
         self.table_box.setCurrentIndex(drafts.index(self.current) if self.current else -1)
         self.changed.emit()
 
 
 def _describe(draft: Draft) -> str:
-    text = f"Page {draft.page}, table {draft.number}: {draft.shape[0]} × {draft.shape[1]}"
-    return text + f", {len(draft.doubts)} doubtful" * bool(draft.doubts) + ", corrected" * draft.is_corrected
+    states = {
+        f"{len(draft.doubts)} doubtful": draft.doubts,
+        "has a warning": draft.general_doubts,
+        "corrected": draft.is_corrected,
+    }
+    name = f"Page {draft.page}, table {draft.number}: {draft.shape[0]} × {draft.shape[1]}"
+    return ", ".join([name, *(state for state, is_so in states.items() if is_so)])
 
 
 def _plain_label() -> QtWidgets.QLabel:

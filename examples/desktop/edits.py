@@ -29,10 +29,13 @@ def set_text(draft: Draft, span: Span, text: str) -> Draft:
 
 
 def accept(draft: Draft, span: Span) -> Draft:
-    cells = (
-        DraftCell(cell.span, cell.text, is_accepted=True) if cell.span.overlaps(span) else cell for cell in draft.cells
-    )
-    return _revised(draft, cells)
+    warnings = [(warning.kind, set(warning.cells)) for warning in draft.table.warnings]
+
+    def accepted(cell: DraftCell) -> DraftCell:
+        kinds = frozenset(kind for kind, places in warnings if cell.place in places)
+        return DraftCell(cell.span, cell.text, accepted_kinds=kinds)
+
+    return _revised(draft, (accepted(cell) if cell.span.overlaps(span) else cell for cell in draft.cells))
 
 
 def end_header(draft: Draft, span: Span) -> Draft:
@@ -116,6 +119,8 @@ def _united(cells: list[DraftCell], span: Span) -> list[DraftCell]:
     """With one cell in place of all that the span touches. It grows until it cuts through none."""
     while True:
         parts = sorted((cell for cell in cells if cell.span.overlaps(span)), key=lambda cell: cell.span)
+        if len(parts) == 1:
+            return cells
         if (grown := reduce(Span.joined, (part.span for part in parts))) == span:
             break
         span = grown
@@ -124,7 +129,6 @@ def _united(cells: list[DraftCell], span: Span) -> list[DraftCell]:
         " ".join(part.text for part in parts if part.text),
         min(part.confidence for part in parts),
         tuple(dict.fromkeys(reason for part in parts for reason in part.reasons)),
-        all(part.is_accepted for part in parts),
     )
     return [whole, *(cell for cell in cells if not cell.span.overlaps(span))]
 

@@ -70,8 +70,9 @@ class GridView(QtWidgets.QTableView):
 
     @property
     def place(self) -> Place:
-        """Of the current cell. With none, it is (-1, -1), which comes before them all."""
-        return self.currentIndex().row(), self.currentIndex().column()
+        """Of the current cell. With none chosen, it is (-1, -1), which comes before them all."""
+        index = self.currentIndex()
+        return (index.row(), index.column()) if self.selectionModel().hasSelection() else (-1, -1)
 
     @property
     def span(self) -> Span | None:
@@ -122,8 +123,11 @@ class GridView(QtWidgets.QTableView):
         metrics = QtGui.QFontMetrics(font)
         for cell in draft.cells:
             columns = range(*cell.span.along(1))
+            width = metrics.horizontalAdvance(cell.text)
+            if cell.span.row < draft.header_rows:  # a heading should wrap before it widens its column
+                width = max([width // 2, *map(metrics.horizontalAdvance, cell.text.split())])
             for col in columns:
-                widths[col] = max(widths[col], metrics.horizontalAdvance(cell.text) // len(columns))
+                widths[col] = max(widths[col], width // len(columns))
         for col, width in enumerate(widths):
             self.setColumnWidth(col, min(width + _PADDING_PX, _WIDEST_COLUMN_PX))
         self.resizeRowsToContents()

@@ -1,5 +1,6 @@
 """The page, with its tables drawn over it. The scene is in the units of `Table.bbox`."""
 
+import math
 from collections.abc import Iterable, Sequence
 from enum import Enum, auto
 
@@ -15,7 +16,7 @@ from .grid_view import DOUBTFUL
 from .mesh import lines_at, locate
 
 _GRID, _OTHER_TABLE = QtGui.QColor(210, 30, 90, 150), QtGui.QColor(20, 150, 80)
-_CHOSEN, _CHOSEN_FILL = QtGui.QColor(20, 100, 240), QtGui.QColor(20, 100, 240, 40)
+_CHOSEN = QtGui.QColor(20, 100, 240)
 _LEAST_DRAG_PX = 8
 _ZOOM_RANGE = 0.02, 12
 _TABLE_MARGIN = 0.06  # of its longer side
@@ -57,6 +58,10 @@ class PageView(QtWidgets.QGraphicsView):
         self._pressed: QtCore.QPoint | None = None
         self._fitted: QtCore.QRectF | None = None  # what stays in view when the window is resized
 
+    @property
+    def _magnification(self) -> float:
+        return math.sqrt(self.transform().determinant())
+
     def show_picture(self, picture: Picture | None) -> None:
         self.picture, self._image, self._reduced = picture, QtGui.QImage(), QtGui.QImage()
         if picture:
@@ -71,11 +76,11 @@ class PageView(QtWidgets.QGraphicsView):
         """The current table gets its cells drawn, and the others only their `outlines`."""
         self._current, self._outlines = current, _path(outlines)
         self._cells = _path(current.outline(cell.span) for cell in current.cells) if current else _path([])
-        self._doubts = _path(current.outline(current.cell_at[p].span) for p in current.doubts) if current else _path([])
         self.viewport().update()
 
     def show_span(self, span: Span | None) -> None:
         self.highlight = _polygon(self._current.outline(span) if self._current and span else [])
+        self._doubts = _path(_doubtful_outlines(self._current, span) if self._current else [])
         if not self.highlight.isEmpty():
             self.ensureVisible(self.highlight.boundingRect(), 10, 10)
         self.viewport().update()
@@ -89,12 +94,16 @@ class PageView(QtWidgets.QGraphicsView):
         self._fit(self.sceneRect())
 
     def fit_table(self) -> None:
+        """A page is turned so that its table stands upright."""
+        across, down = self._current.mesh[0, -1] - self._current.mesh[0, 0] if self._current else (1, 0)
+        self.resetTransform()
+        self.rotate(-90 * round(math.degrees(math.atan2(down, across)) / 90))
         box = self._cells.boundingRect() if self._current else self.sceneRect()
         margin = _TABLE_MARGIN * max(box.width(), box.height())
         self._fit(box.adjusted(-margin, -margin, margin, margin) & self.sceneRect())
 
     def zoom(self, factor: float) -> None:
-        if _ZOOM_RANGE[0] < self.transform().m11() * factor < _ZOOM_RANGE[1]:
+        if _ZOOM_RANGE[0] < self._magnification * factor < _ZOOM_RANGE[1]:
             self._fitted = None
             self.scale(factor, factor)
 
@@ -142,14 +151,14 @@ class PageView(QtWidgets.QGraphicsView):
             return
         self.use(Tool.DRAW_REGION)  # clears the guide
         box = QtCore.QRectF(self.mapToScene(start), point).normalized() & self.sceneRect()
-        if min(box.width(), box.height()) * self.transform().m11() >= _LEAST_DRAG_PX:
+        if min(box.width(), box.height()) * self._magnification >= _LEAST_DRAG_PX:
             self.region_drawn.emit((box.left(), box.top(), box.right(), box.bottom()))
 
     def drawForeground(self, painter: QtGui.QPainter, exposed: QtCore.QRectF | QtCore.QRect) -> None:
         if self.picture is None:
             return
         # A painter drops thin strokes when it shrinks a picture, and `scaledToWidth` does not.
-        width = max(round(self.sceneRect().width() * self.transform().m11() * self.devicePixelRatioF()), 1)
+        width = max(round(self.sceneRect().width() * self._magnification * self.devicePixelRatioF()), 1)
         if (width := min(width, self._image.width())) != self._reduced.width():
             self._reduced = self._image.scaledToWidth(width, Qt.TransformationMode.SmoothTransformation)
         painter.drawImage(self.sceneRect(), self._reduced)
@@ -157,10 +166,15 @@ class PageView(QtWidgets.QGraphicsView):
         for path, colour, thickness in ((self._cells, _GRID, 1), (self._outlines, _OTHER_TABLE, 3)):
             painter.setPen(_pen(colour, thickness))
             painter.drawPath(path)
-        painter.setPen(_pen(_CHOSEN, 2))
+        painter.setPen(_pen(_CHOSEN, 3))
         painter.drawPolyline(self._guide)
-        painter.setBrush(_CHOSEN_FILL)
         painter.drawPolygon(self.highlight)
+
+
+def _doubtful_outlines(draft: Draft, chosen: Span | None) -> list[Array]:
+    """Chosen cells get no tint, since their print is about to be read."""
+    spans = (draft.cell_at[place].span for place in draft.doubts)
+    return [draft.outline(span) for span in spans if not (chosen and span.overlaps(chosen))]
 
 
 def _pen(colour: QtGui.QColor, thickness: int) -> QtGui.QPen:

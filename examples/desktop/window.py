@@ -194,7 +194,12 @@ def _open_image(image: QtGui.QImage) -> Document:
 
 
 def _summarise(workspace: Workspace, reading: Reading) -> str:
-    parts = [f"{len(workspace.drafts)} table(s)", f"{sum(len(draft.doubts) for draft in workspace.drafts)} doubtful"]
+    parts = [
+        f"{len(workspace.drafts)} table(s)",
+        f"{sum(len(draft.doubts) for draft in workspace.drafts)} doubtful cell(s)",
+    ]
+    if n_warned := sum(bool(draft.general_doubts) for draft in workspace.drafts):
+        parts.append(f"{n_warned} table(s) with a warning")
     if reading.n_failed_pages:
         parts.append(f"{reading.n_failed_pages} page(s) failed")
     if not reading.is_busy and (unread := workspace.document.n_pages - reading.pages_read):

@@ -2,13 +2,15 @@
 
 import sys
 import threading
+from dataclasses import replace
 
 import cv2
 import openpyxl
 import pytest
 from PySide6 import QtGui, QtWidgets
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QItemSelectionModel, Qt
 
+from edgetab import TableWarning
 from edgetab.io.images import SAMPLE
 from edgetab.tools.labels import read_labels
 from examples.desktop.window import Window
@@ -60,6 +62,15 @@ def test_one_key_visits_the_doubtful_cells_of_every_page(user, read):
     user.press(*["Ctrl+Return"] * 4)
     user.wait_for("No doubtful cells")
     assert user.editor.grid.currentIndex().data(Qt.BackgroundRole) is None
+
+
+def test_the_first_cell_is_not_passed_over(user, read):
+    read([[ROWS]])
+    table = replace(user.editor.current.table, findings=[TableWarning("smudge", "A smudge.", ((0, 0), (1, 1)))])
+    user.editor.add_drawn([table])
+    user.editor.grid.selectionModel().setCurrentIndex(user.editor.grid.model().index(0, 0), QItemSelectionModel.NoUpdate)
+    user.press("F8")
+    assert user.editor.grid.place == (0, 0)
 
 
 def test_every_correction_can_be_undone(user, read):

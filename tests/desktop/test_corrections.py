@@ -99,6 +99,14 @@ def test_a_doubt_follows_its_cell_until_it_is_settled():
     assert not draft.doubts and not draft.table.findings
 
 
+def test_accepting_a_cell_does_not_hide_a_later_fault():
+    rows = [["Item", "Price"], ["Wire", "10.00"], ["Rod", "20.00"], ["Total", "30.00"]]
+    draft = edits.accept(Draft.of(table_of(rows), 1), Span(0, 0, 4, 2))
+    mistyped = edits.set_text(draft, Span(1, 1, 2, 2), "18.00")
+    assert list(mistyped.doubts) == [(3, 1)]
+    assert not edits.accept(mistyped, Span(3, 1, 4, 2)).doubts
+
+
 def test_undo_keeps_the_tables_that_were_found_meanwhile():
     workspace = Workspace(open_file(SAMPLE))
     workspace.add_found([table_of(ROWS)])
