@@ -68,7 +68,9 @@ def test_the_first_cell_is_not_passed_over(user, read):
     read([[ROWS]])
     table = replace(user.editor.current.table, findings=[TableWarning("smudge", "A smudge.", ((0, 0), (1, 1)))])
     user.editor.add_drawn([table])
-    user.editor.grid.selectionModel().setCurrentIndex(user.editor.grid.model().index(0, 0), QItemSelectionModel.NoUpdate)
+    user.editor.grid.selectionModel().setCurrentIndex(
+        user.editor.grid.model().index(0, 0), QItemSelectionModel.NoUpdate
+    )
     user.press("F8")
     assert user.editor.grid.place == (0, 0)
 

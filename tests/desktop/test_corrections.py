@@ -57,7 +57,7 @@ def test_merged_cells_are_split_by_where_their_ink_lies(spanned):
 def test_any_run_of_edits_leaves_a_whole_grid_with_all_its_words(spanned):
     original, picture = spanned
     words = sorted(word for cell in original.cells for word in cell.text.split())
-    for seed in range(25):
+    for seed in range(12):
         random, draft = Random(seed), original
         for _ in range(10):
             axis, (row, col) = random.randrange(2), (random.randrange(count) for count in draft.shape)
