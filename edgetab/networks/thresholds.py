@@ -54,13 +54,13 @@ class FastTabThresholds(Thresholds):
     one_column_prose_logit: float = 1.0
     columns_confidence: float = 0.6  # above this, columns overrule the prose logit
     whole_picture_confidence: float = 0.8  # enough for a table that the detector missed
-    doubtful_region_confidence: float = 0.8  # enough for one that it doubts
+    doubtful_region_confidence: float = 0.5  # enough for one that it doubts
 
 
 @dataclass(frozen=True)
 class PageThresholds(Thresholds):
     least_score: float = 0.4  # the mean probability of "table" within a box
-    certain_score: float = 0.7  # a box below this is kept only if FastTab finds a clear table in it
+    certain_score: float = 0.8  # a box below this is kept only if FastTab finds a clear table in it
     font_error: float = 0.3  # the log of the ratio by which the text's size may be off, without another pass
     context_probability: float = 0.3  # of "caption" and "note" together, within a block of either
     flat_logit: float = 2.0  # a page above this is not searched for bends
