@@ -70,3 +70,11 @@ def stand_in(request, monkeypatch, fresh_gpu_modules):
     for name, module in modules.items():
         monkeypatch.setitem(sys.modules, name, module)
     return device
+
+
+@pytest.fixture(autouse=True)
+def exact_floats():
+    """Training flushes subnormal numbers to zero, which Hypothesis refuses to run under."""
+    yield
+    if torch := sys.modules.get("torch"):
+        torch.set_flush_denormal(False)

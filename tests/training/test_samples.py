@@ -7,10 +7,11 @@ import cv2
 import numpy as np
 import pytest
 
+from edgetab.networks.page.blocks import MASK_STRIDE
 from training.dataset import CellLabel, DatasetWriter, PageLabel, TableLabel, TextLine
 from training.fasttab import samples as fasttab
 from training.page import samples as page
-from training.page.network import CELL, MASKS
+from training.page.network import MASKS
 from training.sources import KNOWN_TABLES, KNOWN_TEXT, Sources
 from training.warp import Warp
 
@@ -80,5 +81,7 @@ def test_page_targets_hold_the_table_and_ignore_what_was_not_labelled(sources):
     for labelled in islice(page.pages(sources, rnd), 20):
         sample = page.make_sample(labelled, rnd)
         x, y, width, height = cv2.boundingRect(sample["table_ids"])
-        assert np.multiply([x, y, x + width, y + height], CELL) == pytest.approx(sample["boxes"][1], abs=2 * CELL)
+        assert np.multiply([x, y, x + width, y + height], MASK_STRIDE) == pytest.approx(
+            sample["boxes"][1], abs=2 * MASK_STRIDE
+        )
         assert [name for n, name in enumerate(MASKS) if sample["weights"][..., n].any()] == list(MASKS[:3])

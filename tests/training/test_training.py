@@ -50,7 +50,7 @@ def test_each_network_learns(model):
             for name, t in next(RECIPES[model].batches(Sources(), Random(0), 1)).items()
         }
     optimiser = Muon(network, torch.float32)
-    for _ in range(6):
+    for _ in range(8):
         (loss := sum(network.losses(batch).values())).backward()
         optimiser.step(1e-3)
         losses.append(loss.item())

@@ -75,7 +75,8 @@ def _boxed_total(inked: Array, top: int, bottom: int) -> int:
     is_ruled = inked[first:last].mean(0) > _UPRIGHT_SHARE
     carried_on = np.mean([is_ruled[max(start - 1, 0) : end + 1].any() for start, end in uprights.tolist()])
     is_one_row = first < bottom + 2 * _EM and _EM < last - first < 3 * _EM
-    return int(last) if is_one_row and carried_on > _UPRIGHT_SHARE and is_ruled.mean() < 0.5 else bottom
+    is_solid = inked[first:last].all(0).mean() > 0.5
+    return int(last) if is_one_row and carried_on > _UPRIGHT_SHARE and not is_solid else bottom
 
 
 def _labels_start(inked: Array, x0: int, y0: int, x1: int, y1: int) -> int:
