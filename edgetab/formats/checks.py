@@ -120,7 +120,8 @@ def _balances(figures: dict[int, Figures]) -> dict[int, list[int]]:
     """The columns whose steps are mostly the amounts in the one or two before them, and the rows where they are not."""
     found = {}
     for col in list(figures)[1:]:
-        before, n_steps = [figures[other] for other in figures if other < col][-2:], len(figures[col]) - 1
+        before = [figures[other] for other in figures if other < col][-2:]
+        n_steps = sum(above != balance for above, balance in pairwise(figures[col].values()))
         choices = product([*combinations(before, 1), *combinations(before, 2)], (False, True))
         wrong = min((_unexplained(figures[col], *choice) for choice in choices), key=len)
         if n_steps >= _LEAST_STEPS and len(wrong) <= _MOST_WRONG_SHARE * n_steps:
@@ -140,4 +141,4 @@ def _unexplained(balances: Figures, amounts: tuple[Figures, ...], is_newest_firs
 def _explains(amounts: tuple[Figures, ...], rows: range, step: Decimal) -> bool:
     """Signs are not compared, since statements mark them in many ways."""
     sums = [abs(sum((column[row] for row in rows if row in column), Decimal())) for column in amounts]
-    return any(sums) and abs(step) == abs(sums[0] - sum(sums[1:]))
+    return abs(step) == abs(sums[0] - sum(sums[1:]))

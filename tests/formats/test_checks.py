@@ -37,7 +37,7 @@ def found(table):
         [*SALES, TOTAL],
         [*SALES, ["Total", "151", "20%", "15,501.26"]],
         [*SALES, ["Subtotal", *TOTAL[1:]], ["Total", "9", "", "1.00"]],
-        STATEMENT,
+        [*STATEMENT, ["Carried forward", "", "", "440.00"]],
         [STATEMENT[0], *STATEMENT[:5:-1]],
     ],
     ids=["right", "rounded, and a mean", "subtotal", "statement", "newest first"],
