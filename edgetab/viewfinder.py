@@ -26,10 +26,8 @@ _EMS_ACROSS = 100  # a first guess, along the frame's longer side
 _LEAST_FONT_PX = 11  # a camera's pixels are worth less than a scanner's
 _FAR_SHARE = 0.25  # of the frame, for a table
 _JUDGED_EM_PX = 12
-_STEADY_SHARE, _SHIFTED_SHARE = (
-    0.006,
-    0.03,
-)  # of the frame's longer side: from frame to frame, and since it was searched
+_STEADY_SHARE = 0.006  # of the frame's longer side, from one frame to the next
+_SHIFTED_SHARE = 0.03  # the same, since it was searched
 _SETTLING_FRAMES, _COMBINED_FRAMES, _CHANGED_FRAMES = 2, 4, 3
 _SHARP_RATIO = 1.2  # of a frame's blur to the least, for it to be combined
 _log = logging.getLogger(__name__)
