@@ -163,6 +163,20 @@ print(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]))
     assert python(code, backend, SAMPLE).stdout == "7\n"
 
 
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+def test_opencv_has_no_threads_during_a_fork_and_gets_them_back():
+    code = """
+import os, cv2
+os.register_at_fork(before=lambda: print(cv2.getNumThreads(), flush=True))  # runs after edgetab's own
+import edgetab
+cv2.setNumThreads(3)
+if not (child := os.fork()):
+    os._exit(cv2.getNumThreads())
+print(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]), cv2.getNumThreads())
+"""
+    assert python(code).stdout == "1\n3 3\n"
+
+
 def test_a_closed_recognizer_says_so():
     with edgetab.Recognizer(threads=1) as recognizer:
         assert recognizer.run(SAMPLE).n_rows == 7
