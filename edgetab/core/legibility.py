@@ -9,7 +9,7 @@ from edgetab.core.types import Array, Box, Pixels
 LEAST_FONT_PX = 9.0  # smaller print is often misread
 MOST_BLUR_EMS = 0.26
 _GLARE_EM_PX = 6  # in the copy that is searched
-_SATURATED, _BRIGHTEST_PAPER = 250, 238  # grey levels
+SATURATED, _BRIGHTEST_PAPER = 250, 238  # grey levels
 _LEAST_GLARE_EMS = 1.5  # across
 _HALO_SHARE = 0.25  # of the rim around what is burnt out
 _STROKE_CONTRAST = 30  # grey levels
@@ -23,9 +23,9 @@ def find_glare(grey: Pixels, em: float) -> Pixels | None:
     if (level := grey_levels(paper, [0.4])[0]) > _BRIGHTEST_PAPER:
         return None
     side = _LEAST_GLARE_EMS * _GLARE_EM_PX
-    burnt = cv2.morphologyEx((paper >= _SATURATED).view(np.uint8), cv2.MORPH_OPEN, kernel(side, side))
+    burnt = cv2.morphologyEx((paper >= SATURATED).view(np.uint8), cv2.MORPH_OPEN, kernel(side, side))
     is_sloping = cv2.morphologyEx(paper, cv2.MORPH_GRADIENT, kernel(3, 3)) > 1
-    is_between = (paper > (2 * level + _SATURATED) / 3) & (paper < _SATURATED) & is_sloping
+    is_between = (paper > (2 * level + SATURATED) / 3) & (paper < SATURATED) & is_sloping
     rim = cv2.dilate(burnt, kernel(side, side)) & ~burnt
     halo = cv2.morphologyEx(is_between.view(np.uint8), cv2.MORPH_OPEN, kernel(3, 3)) & rim
     return burnt if halo.sum() > _HALO_SHARE * rim.sum() else None

@@ -25,9 +25,9 @@ _LEAST_STEPS, _MOST_WRONG_SHARE = 4, 0.3  # of a running balance
 type Figures = dict[int, Decimal]  # a column's, by row
 
 
-def doubts(table: TableData) -> list[TableWarning]:
+def doubts(table: TableData, columns: list[Column] | None = None) -> list[TableWarning]:
     """The warnings which say that a table may have been read wrongly: its findings, and those of these checks."""
-    columns = data_columns(table)
+    columns = data_columns(table) if columns is None else columns
     odd = [warning for column in columns if (warning := _odd_values(column))]
     return [*table.findings, *odd, *_wrong_totals(table, columns), *_wrong_balances(columns)]
 

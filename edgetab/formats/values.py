@@ -51,7 +51,7 @@ def all_warnings(table: TableData, locale: Conventions | None) -> list[TableWarn
     # Most tables have no doubt for the other columns to settle, and then those need not be read.
     doubtful = (column for column in columns if any(map(_DOUBTFUL.search, column.texts)))
     has_doubt = any(map(_needs_settling, doubtful))
-    return [*doubts(table), *(_read(columns, locale, convert=False).warnings if has_doubt else [])]
+    return [*doubts(table, columns), *(_read(columns, locale, convert=False).warnings if has_doubt else [])]
 
 
 def _needs_settling(column: Column) -> bool:

@@ -28,9 +28,9 @@ def as_drawn(structure: TableStructure, crop: Crop) -> TableStructure:
     if lattice is None or (lattice := _within(lattice, structure)) is None:
         return structure
     lines = structure.line_mask.boxes()
-    if not _parts_all_text(lattice, structure, _centres(lines[_is_inside(structure, _centres(lines))])):
+    if not _parts_all_text(lattice, structure, _centres(lines[is_inside_grid(structure, _centres(lines))])):
         return structure
-    lines = lines[_is_inside(lattice, _centres(lines))]
+    lines = lines[is_inside_grid(lattice, _centres(lines))]
     middles = [(bounds[:-1] + bounds[1:]) / 2 for bounds in (lattice.ys, lattice.xs)]
     cells = structure.cell_map()[np.ix_(_index(structure.ys, middles[0]), _index(structure.xs, middles[1]))]
     if (spans := _spans(lattice, cells, lines, crop.font_px)) is None:
@@ -68,7 +68,7 @@ def _within(lattice: Lattice, structure: TableStructure) -> Lattice | None:
 
 def _parts_all_text(lattice: Lattice, structure: TableStructure, points: Array) -> bool:
     """Not if FastTab finds rows or columns of text outside the rules, or between them. `points` are lines' centres."""
-    cells, is_inside = structure.cell_map()[_places(structure, points)], _is_inside(lattice, points)
+    cells, is_inside = structure.cell_map()[_places(structure, points)], is_inside_grid(lattice, points)
     outer_rows = structure.spans[np.unique(cells[~is_inside]), 0]  # a row with one text is a title or a note
     is_beside = ~is_inside & (points[:, 1] > lattice.ys[0]) & (points[:, 1] < lattice.ys[-1])
     if is_beside.any() or len(np.unique(outer_rows)) < len(outer_rows):
@@ -139,5 +139,5 @@ def _places(grid: Grid, points: Array) -> tuple[Array, Array]:
     return _index(grid.ys, points[:, 1]), _index(grid.xs, points[:, 0])
 
 
-def _is_inside(grid: Grid, points: Array) -> Array:
+def is_inside_grid(grid: Grid, points: Array) -> Array:
     return np.asarray(((points > (grid.xs[0], grid.ys[0])) & (points < (grid.xs[-1], grid.ys[-1]))).all(1))

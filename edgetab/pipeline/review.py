@@ -11,6 +11,7 @@ from edgetab.core.results import Cell, TableWarning
 from edgetab.core.types import Array
 from edgetab.core.view import corners
 from edgetab.io.page import Page
+from edgetab.pipeline.drawn import is_inside_grid
 from edgetab.pipeline.records import CellTexts, Prediction, Region
 from edgetab.table import Table
 
@@ -71,10 +72,7 @@ def _lost_print(table: Table, prediction: Prediction, page: Page, region: Region
         detected, slack = view.from_caller(region.outline), _STRAY_EMS * prediction.crop.font_px
         centres = corners(structure.line_mask.boxes()).mean(1)
         is_detected = ((centres > detected.min(0) + slack) & (centres < detected.max(0) - slack)).all(1)
-        is_taken = (
-            (centres > (structure.xs[0], structure.ys[0])) & (centres < (structure.xs[-1], structure.ys[-1]))
-        ).all(1)
-        rows = np.sort(centres[is_detected & ~is_taken, 1])
+        rows = np.sort(centres[is_detected & ~is_inside_grid(structure, centres), 1])
         if (np.diff(rows) < slack).sum() >= _LEAST_STRAY_LINES:  # a title or a note has one piece to a line
             yield _warning("stray_ink", "Some print that may belong to the table is in none of its cells.")
 

@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 
 from edgetab.core.imaging import halve, kernel
+from edgetab.core.legibility import SATURATED
 from edgetab.core.types import Array, Pixels
 
 _THUMBNAIL_PX = 640  # at most, along the longer side
@@ -13,7 +14,6 @@ _COMPARED_EM_PX = 7
 _BLOCK_PX = 21, 9  # about a short word
 _PRINT_DEVIATION, _LEAST_CORRELATION = 0.3, 0.5  # the first is a share of the strongest print's
 _MOST_CHANGED_BLOCKS = 1.0
-_SATURATED = 250
 
 
 class Frame:
@@ -77,7 +77,7 @@ class KeyFrame:
         differs = (power > _PRINT_DEVIATION**2 * power.max()) & (
             shared**2 < _LEAST_CORRELATION**2 * old_power * new_power
         )
-        is_burnt = (patches[1] >= _SATURATED) & (patches[0] < _SATURATED)
+        is_burnt = (patches[1] >= SATURATED) & (patches[0] < SATURATED)
         differs &= (
             cv2.dilate(cv2.erode(is_burnt.view(np.uint8), kernel(5, 5)), kernel(2 * _BLOCK_PX[0], 2 * _BLOCK_PX[0]))
             == 0
