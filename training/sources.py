@@ -41,9 +41,9 @@ class Sources:
         loaders: list[Callable[[], LabelledTable]] = []
         for paths, is_canonical in ((self.data, False), (self.canonical, True)):
             for path in paths:
-                if folders := _datasets(path):
-                    records = (record for folder in folders for record in _records(folder / "tables"))
-                    loaders += [partial(_load_table, *record, is_canonical) for record in records]
+                if folders := find_datasets(path):
+                    records = (record for folder in folders for record in read_records(folder / "tables"))
+                    loaders += [partial(load_table, *record, is_canonical) for record in records]
                 else:
                     labels = (replace(label, canonical=label.canonical or is_canonical) for label in read_labels(path))
                     loaders += [partial(labelled.load, label) for label in labels]
@@ -51,9 +51,9 @@ class Sources:
 
     def page_loaders(self, holding: bytes) -> list[Callable[[], LabelledPage]]:
         """Of the pages whose labels match `holding`, which saves parsing them all first."""
-        folders = [folder / "pages" for path in (*self.data, *self.pages) for folder in _datasets(path)]
-        records = (record for source in (*folders, *filter(Path.is_file, self.pages)) for record in _records(source))
-        return [partial(_load_page, line, read) for line, read in records if re.search(holding, line)]
+        folders = [folder / "pages" for path in (*self.data, *self.pages) for folder in find_datasets(path)]
+        records = (record for source in (*folders, *filter(Path.is_file, self.pages)) for record in read_records(source))
+        return [partial(load_page, line, read) for line, read in records if re.search(holding, line)]
 
     def tables(self, rnd: Random) -> Iterator[LabelledTable]:
         """Endless: labelled tables, mixed with the renderer's."""
@@ -72,7 +72,7 @@ def endless[T](loaders: Sequence[Callable[[], T]], rnd: Random) -> Iterator[T]:
         yield from (load() for load in rnd.sample(loaders, len(loaders)))
 
 
-def _datasets(path: Path) -> list[Path]:
+def find_datasets(path: Path) -> list[Path]:
     """The folders, at or below `path`, that a `DatasetWriter` wrote."""
     found = []
     for folder, subfolders, _ in path.walk(follow_symlinks=True):
@@ -82,7 +82,7 @@ def _datasets(path: Path) -> list[Path]:
     return sorted(found)
 
 
-def _records(source: Path) -> list[tuple[bytes, Callable[[str], bytes]]]:
+def read_records(source: Path) -> list[tuple[bytes, Callable[[str], bytes]]]:
     """Each label of a folder or a zip, still unparsed, with the way to read its picture."""
     if source.is_dir():
         # The last line is dropped if it is not whole, since the folder may still be growing.
@@ -102,7 +102,7 @@ def _parse(line: bytes, read: Callable[[str], bytes]) -> tuple[dict[str, Any], P
     return record, grey
 
 
-def _load_table(line: bytes, read: Callable[[str], bytes], is_canonical: bool) -> LabelledTable:
+def load_table(line: bytes, read: Callable[[str], bytes], is_canonical: bool) -> LabelledTable:
     record, grey = _parse(line, read)
     cells = sorted(record["cells"], key=lambda cell: (cell["row"], cell["col"]))
     spans = np.array([(c["row"], c["col"], c["row"] + c["rowspan"], c["col"] + c["colspan"]) for c in cells])
@@ -115,7 +115,7 @@ def _load_table(line: bytes, read: Callable[[str], bytes], is_canonical: bool) -
     return LabelledTable(grey, spans, boxes, record["header_rows"], record["font_px"], is_canonical, drawn)
 
 
-def _load_page(line: bytes, read: Callable[[str], bytes]) -> LabelledPage:
+def load_page(line: bytes, read: Callable[[str], bytes]) -> LabelledPage:
     record, grey = _parse(line, read)
     lines = [TextLine(**fields) for fields in record.get("lines") or []]
     if record.get("tables") == [] and not record.get("unsure"):  # so a figure's caption or a footnote is no table's

@@ -30,7 +30,8 @@ FONT_PX = (7.3, 11.0)
 WIDTH_SHARE = (0.7, 1.08)  # the runtime squeezes pictures, since columns need fewer pixels than rows
 MISPOSED_SHARE = 0.09
 CAPTIONED_SHARE = 0.3  # get a caption and notes in place of what is around them
-LOOSE_SHARE = 0.6  # of the tables that have a page around them
+LOOSE_SHARE = 0.75  # of the tables that have a page around them
+DETECTED_MARGIN_EMS = (1, 3)  # of page around a table, as the runtime leaves it
 UNKNOWN = -1
 
 
@@ -74,7 +75,9 @@ def make_sample(table: LabelledTable, rnd: Random) -> Sample | None:
 def _crop(table: LabelledTable, rnd: Random, is_loose: bool) -> LabelledTable:
     """A loose crop keeps some of the page around the table."""
     if table.drawn is None or table.drawn.is_on_page:
-        if is_loose and table.drawn is not None:
+        if is_loose and table.drawn is not None and rnd.random() < 0.6:
+            reach = [rnd.uniform(*DETECTED_MARGIN_EMS) for _ in range(4)]
+        elif is_loose and table.drawn is not None:
             reach = [rnd.uniform(0.2, rnd.choice(ems)) for ems in ((1, 2, 7), (1.5, 4, 7)) * 2]
         else:
             most = rnd.choice([0.4, 0.8, 0.8, 1.6] if table.drawn is None else [0.3, 0.6])

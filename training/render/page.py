@@ -40,11 +40,14 @@ def paste(page: LabelledPage, table: LabelledTable, rnd: Random) -> LabelledPage
 
 
 def _spread_out(table: LabelledTable, width: float, rnd: Random) -> LabelledTable:
-    """Its first few columns, with the first gutter stretched, as a table that is made to fill the page has it."""
+    """Its first few columns, with the first gutter stretched, as a table that is made to fill the page has it.
+
+    With two columns it would look like a list of contents.
+    """
     ends = table.extents(1)
-    if table.drawn is not None or len(ends) < 2 or np.isnan(ends).any() or np.isnan(table.boxes).all():
+    if table.drawn is not None or len(ends) < 3 or np.isnan(ends).any() or np.isnan(table.boxes).all():
         return table
-    if len(ends) > (kept := rnd.choice([2, 3, 4, 9])):
+    if len(ends) > (kept := rnd.choice([3, 4, 9])):
         table = table.cropped(0, 0, round((ends[kept - 1, 1] + ends[kept, 0]) / 2), len(table.grey))
     x, repeats = round((ends[0, 1] + ends[1, 0]) / 2), np.ones(table.grey.shape[1], int)
     if not 0 < x < len(repeats) or ((table.boxes[:, 0] < x) & (table.boxes[:, 2] > x)).any():

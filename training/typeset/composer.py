@@ -15,6 +15,7 @@ _RULINGS: dict[str, dict[str, float]] = {
     "invoice": {"grid": 3, "rows": 3, "columns": 2, "booktabs": 1, "head": 5, "none": 1.5, "stripes": 1},
     "receipt": {"none": 3, "head": 3, "booktabs": 1},
     "statement": {"grid": 2.5, "rows": 3, "columns": 1.5, "head": 3, "none": 1, "stripes": 2},
+    "ledger": {"grid": 4, "rows": 2, "columns": 1.5, "frame": 2, "head": 3, "none": 1, "stripes": 1},
     "listing": {"grid": 3, "rows": 5, "stripes": 3, "head": 1, "none": 0.4},
     "office": {"grid": 8, "rows": 2, "booktabs": 1.5, "head": 1.5, "none": 0.7, "stripes": 0.5},
     "timetable": {"grid": 8, "rows": 1},

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from copy import copy
 
-from training.typeset import prose, stationery
+from training.typeset import lookalikes, prose, stationery
 from training.typeset.composer import Composer
 from training.typeset.figures import figure
 from training.typeset.markup import div, row
@@ -34,10 +34,13 @@ def tables(page: Composer, genres: Genres, n_rows: int, width_ems: float, side_b
         return _siblings(page, dice.weighted(genres), min(n_rows, 9), width_ems)
     if dice.chance(0.06):
         return _framed_section(page, dice.weighted(genres), n_rows, width_ems)
-    if width_ems > 30 and dice.chance(0.05):
-        return stationery.ruled_details(page, width_ems) + exhibit(
-            page, dice.weighted(genres), n_rows, width_ems, captioned=0
-        )
+    if width_ems > 30 and dice.chance(0.08):
+        table = exhibit(page, dice.weighted(genres), n_rows, width_ems, ruling=dice.one("none", None), captioned=0)
+        return stationery.ruled_details(page, width_ems) + table
+    if dice.chance(0.08):
+        return _plain_list(page, n_rows, width_ems)
+    if width_ems > 44 and dice.chance(0.06):
+        return _twins(page, dice.weighted(genres), n_rows, width_ems)
     if width_ems < 44 or not dice.chance(side_by_side):
         return exhibit(page, dice.weighted(genres), n_rows, width_ems)
     n_panels, gap = 3 if width_ems > 66 and dice.chance(0.4) else 2, dice.skewed(0.6, 4)
@@ -65,6 +68,21 @@ def _siblings(page: Composer, genre: str, most_rows: int, width_ems: float) -> s
     )
 
 
+def _twins(page: Composer, genre: str, n_rows: int, width_ems: float) -> str:
+    """Tables of one look and one length, side by side."""
+    gap, captioned = page.dice.skewed(0.6, 4), page.dice.one(0, 0, 1)
+    twins = (exhibit(page, genre, n_rows, (width_ems - gap) / 2, captioned=captioned) for _ in range(2))
+    return row([div(twin, "flex:1") for twin in twins], f"gap:{gap:.1f}em")
+
+
+def _plain_list(page: Composer, n_rows: int, width_ems: float) -> str:
+    """A narrow table with neither rules nor headings, set into the text."""
+    dice, width = page.dice, min(width_ems, page.dice.uniform(22, 45))
+    table = exhibit(page, "register", n_rows, width, ruling="none", captioned=0.2)
+    lead = dice.one(prose.heading(page, size_ems=1), prose.body_text(page, 2), "")
+    return lead + div(table, f"width:{width:.1f}em;margin-inline:{dice.uniform(0, (width_ems - width) / 2):.1f}em")
+
+
 def _framed_section(page: Composer, genre: str, n_rows: int, width_ems: float) -> str:
     """A frame that holds more than the table."""
     dice = page.dice
@@ -82,12 +100,14 @@ def filler(page: Composer, width_ems: float) -> str:
         lambda: prose.bullets(page): 2.2,
         lambda: figure(page, width_ems): 2.8,
         lambda: prose.definitions(page): 0.6,
-        lambda: prose.equation(page): 0.5 * (not page.is_screen),
+        lambda: lookalikes.equations(page): 0.9 * (not page.is_screen),
         lambda: prose.callout(page): 0.6,
-        lambda: prose.terminal(page): 0.3,
+        lambda: lookalikes.code(page, width_ems): 1,
         lambda: prose.vertical_text(page): 5 * page.words.language.is_cjk * (not page.is_screen),
-        lambda: prose.contents_list(page): 0.25,
-        lambda: prose.word_columns(page, width_ems): 0.3,
+        lambda: lookalikes.contents_list(page): 0.4,
+        lambda: lookalikes.margin_notes(page): 0.4 * (width_ems > 30),
+        lambda: lookalikes.numbered_fields(page, width_ems): 0.3,
+        lambda: lookalikes.word_columns(page, width_ems): 0.3,
         lambda: stationery.parties(page, width_ems): 0.5,
         lambda: stationery.blanks(page): 0.2,
         lambda: stationery.cards(page, width_ems): 0.3,

@@ -24,6 +24,7 @@ _RECIPES = {
     "office": "index|code:55 label|name|date:85 paragraphs paragraphs:35 status|date|amount|blank|name:50 blank|job:15",
     "listing": f"check|index:35 code:50 name|company|label safe_email|job|phone_number:45 {_ANY} status:65 date:60 "
     f"amount|quantity:70 {_ANY}:40",
+    "register": f"code|label|country {_ANY} {_ANY} {_ANY}:50 {_ANY}:20",
     "mixed": f"index:25 label|description|country|name {_ANY} {_ANY}:80 {_ANY}:60 {_ANY}:40 {_ANY}:30 {_ANY}:20",
 }
 _LARGEST_AMOUNTS = {"receipt": 2e3, "invoice": 2e5, "statement": 5e5}
@@ -51,7 +52,7 @@ def invent(words: Wording, genre: str, n_rows: int, width_ems: float, is_boxed: 
         rows = [[(words.phrase(4), 1, len(columns), "")]]  # such as "No entries"
     if columns[-1].is_numeric and dice.chance({"invoice": 0.7, "receipt": 0.9, "datasheet": 0}.get(genre, 0.35)):
         rows += _totals(words, columns, is_bill=genre in ("invoice", "receipt"))
-    head = [] if dice.chance(0.6 if genre == "receipt" else 0.04) else _head(words, genre, columns)
+    head = [] if dice.chance({"receipt": 0.6, "register": 0.7}.get(genre, 0.04)) else _head(words, genre, columns)
     return from_rows(head + rows, len(head))
 
 
@@ -79,15 +80,17 @@ def _figure_columns(words: Wording) -> list[Column]:
 
 def _body(words: Wording, genre: str, columns: list[Column], texts: list[list[str]]) -> list[Row]:
     dice, kinds = words.dice, [column.kind for column in columns]
-    details = dice.one(0, 0.3, 0.9) if genre in ("invoice", "statement") else dice.one(0, 0, 0, 0, 0.4)
+    details = dice.one(0, 0.3, 0.9) if genre in ("invoice", "statement", "ledger") else dice.one(0, 0, 0, 0.4)
     has_long_details = genre == "invoice" and dice.chance(0.4)
     repeats_dates, reference = genre != "statement" or dice.chance(0.7), words.code_writer()
     flags = ["r" if column.is_numeric else "p" if column.kind == "status" else "" for column in columns]
     rows: list[Row] = []
+    n_unreferenced = dice.randint(1, len(texts[0])) // 2 * (genre == "ledger" and dice.chance(0.2))
     for cells in zip(*texts, strict=True):
         row, left_out = [], dice.one("debit", "credit", "credit") if {"debit", "credit"} <= set(kinds) else None
         for text, kind, flag in zip(cells, kinds, flags, strict=True):
-            if kind == left_out or (kind == "date" and not repeats_dates and rows and dice.chance(0.5)):
+            is_repeat = kind == "date" and not repeats_dates and rows and dice.chance(0.5)
+            if kind == left_out or is_repeat or (len(rows) < n_unreferenced and kind in ("index", "code", "date")):
                 text = ""
             elif kind == "description" and dice.chance(details):
                 lines = [dice.one(words.phrase(6), f"{words.word()} {reference()}") for _ in range(dice.count(1, 3))]
@@ -102,10 +105,12 @@ def _body(words: Wording, genre: str, columns: list[Column], texts: list[list[st
 def _head(words: Wording, genre: str, columns: list[Column]) -> list[Row]:
     dice, names = words.dice, []
     unit_form = dice.one("\n({})", "\n{}", "\n[{}]", " ({})") if dice.chance(0.25) else ""
+    is_wrapped = dice.chance(0.3)
     money = dice.one(words.currency_sign, f"{words.currency_sign}'000", f"{words.currency_sign}m")
     for column in columns:
         unit = dice.choice(UNITS) if column.kind in ("measure", "quantity") else money
-        text = column.heading + unit_form.format("%" if column.kind == "percent" else unit) * column.is_numeric
+        heading = _broken(words, column.heading) if is_wrapped and dice.chance(0.7) else column.heading
+        text = heading + unit_form.format("%" if column.kind == "percent" else unit) * column.is_numeric
         names.append((text, 1, 1, "r" * column.is_numeric))
     head: list[Row] = [names]
     while len(head) < 3 and len(head[0]) > 2 and dice.chance(0.35 if genre in ("figures", "mixed", "ledger") else 0.08):
@@ -113,6 +118,13 @@ def _head(words: Wording, genre: str, columns: list[Column]) -> list[Row]:
     if dice.chance(0.05):
         head.insert(0, [(words.phrase(6), 1, len(columns), "c")])
     return head
+
+
+def _broken(words: Wording, heading: str) -> str:
+    """On two or three lines, as typists set a heading over a narrow column."""
+    if heading.count(" ") == 1 or not heading:
+        return heading.replace(" ", "\n")
+    return "\n".join([heading, *(words.phrase(3) for _ in range(words.dice.count(1, 2)))])
 
 
 def _grouped(words: Wording, head: list[Row]) -> list[Row]:

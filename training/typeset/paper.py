@@ -1,6 +1,6 @@
 """Printed pages. Each kind gives what stands between a page's margins, whose size it is told in ems."""
 
-from training.typeset import prose, stationery
+from training.typeset import lookalikes, prose, stationery
 from training.typeset.composer import Composer
 from training.typeset.figures import barcode, figure
 from training.typeset.flows import Genres, fill, filler, flow, tables
@@ -9,6 +9,10 @@ from training.typeset.table_html import exhibit
 
 REPORT_GENRES: Genres = {"real": 12, "figures": 3, "mixed": 2, "office": 2.5, "datasheet": 0.5, "fields": 0.4}
 _OFFICE_GENRES: Genres = {"office": 6, "fields": 1.5, "checklist": 1.5, "mixed": 1.5, "real": 2, "timetable": 0.7}
+_PAGES_WITHOUT_TABLES = {
+    "prose": 3, "article": 2, "contents": 3, "letter": 1.5, "form": 1, "figures": 3, "manual": 2, "statute": 1.5,
+    "notice": 1.5,
+}  # fmt: skip
 
 
 def report(page: Composer, width: float, height: float) -> str:
@@ -33,11 +37,17 @@ def article(page: Composer, width: float, height: float, has_tables: bool = True
 
 def no_table(page: Composer, width: float, height: float) -> str:
     dice = page.dice
-    match dice.weighted({"prose": 4, "article": 3, "contents": 1.2, "letter": 2, "form": 1, "figures": 3}):
+    match dice.weighted(_PAGES_WITHOUT_TABLES):
         case "article":
             return article(page, width, height, has_tables=False)
         case "contents":
-            html = prose.contents_list(page, int(height / 2.2))
+            html = lookalikes.contents_list(page, int(height / 2))
+        case "manual":
+            html = "".join(prose.body_text(page, 2) + lookalikes.code(page, width) for _ in range(5))
+        case "statute":
+            html = prose.heading(page) + "".join(lookalikes.margin_notes(page) for _ in range(3))
+        case "notice":
+            html = stationery.letterhead(page) + "".join(lookalikes.numbered_fields(page, width) for _ in range(3))
         case "letter":
             html = stationery.letterhead(page) + stationery.parties(page, width) + prose.heading(page)
             html += "".join(filler(page, width) for _ in range(dice.randint(1, 4))) + stationery.signatures(page)

@@ -2,7 +2,7 @@
 
 from training.typeset.columns import BULLETS, list_marker
 from training.typeset.composer import Composer
-from training.typeset.markup import colour, div, font_family, inline, lines, paragraph, row
+from training.typeset.markup import colour, div, font_family, inline, paragraph, row
 
 
 def spaced(page: Composer, html: str, style: str = "", part: str | None = None) -> str:
@@ -51,26 +51,6 @@ def definitions(page: Composer) -> str:
     return spaced(page, "".join(items), part="prose")
 
 
-def contents_list(page: Composer, most_entries: int = 14) -> str:
-    dice, words = page.dice, page.words
-    filler = div("", css_class="leader") if dice.chance(0.7) else div("", "flex:1")
-    is_numbered, spacing, number, entries = dice.chance(0.6), dice.uniform(0, 0.6), 1, []
-    for n in range(dice.randint(most_entries // 3, most_entries)):
-        is_chapter, number = n == 0 or dice.chance(0.3), number + dice.count(1, 12)
-        label = div(f"{n // 3 + 1}{f'.{n % 3 + 1}' * (not is_chapter)}", "flex:0 0 2.6em") * is_numbered
-        style = f"margin-top:{spacing:.1f}em;" + ("font-weight:bold" if is_chapter else "padding-inline-start:1.5em")
-        entries.append(row([label, div(inline(words.phrase(6))), filler, div(str(number), "flex:none")], style))
-    return spaced(page, heading(page, words.term("contents")) + "".join(entries))
-
-
-def word_columns(page: Composer, width_ems: float) -> str:
-    """An index or a list of names, which runs down one column and on into the next."""
-    dice, words = page.dice, page.words
-    n_columns, marker = max(1, min(dice.randint(2, 4), int(width_ems / 14))), dice.one("", "", "•\t", "☐\t")
-    entries = sorted(words.phrase(3) + f", {dice.randint(1, 400)}" * (not marker) for _ in range(dice.randint(8, 36)))
-    return spaced(page, lines("\n".join(marker + entry for entry in entries)), f"columns:{n_columns}")
-
-
 def callout(page: Composer) -> str:
     """Text in a box, which is no table of one cell."""
     frame = page.dice.one(
@@ -85,14 +65,6 @@ def callout(page: Composer) -> str:
     return spaced(page, title + "".join(paragraphs), f"{frame};padding:.7em")
 
 
-def terminal(page: Composer) -> str:
-    """Commands and messages, whose letters line up in columns."""
-    dice, words = page.dice, page.words
-    text = "\n".join(dice.one("$ ", "", "", "> ") + words.phrase(10) for _ in range(dice.randint(2, 9)))
-    look = dice.one("background:#222;color:#eee", "background:#ddd", "border:1px solid;border-radius:.8em", "")
-    return spaced(page, lines(text), f"font-family:monospace;padding:.5em;{look}")
-
-
 def vertical_text(page: Composer) -> str:
     """Tiers of lines that run downwards, as in an East Asian newspaper."""
     dice = page.dice
@@ -100,26 +72,6 @@ def vertical_text(page: Composer) -> str:
     style += dice.one("", "border-bottom:1px solid;") + "padding-bottom:.5em;margin-bottom:.5em"
     tiers = ("".join(div(inline(page.words.paragraph(6))) for _ in range(9)) for _ in range(dice.randint(1, 3)))
     return "".join(div(tier, style, css_class="vertical") for tier in tiers)
-
-
-def equation(page: Composer) -> str:
-    dice = page.dice
-
-    def term(depth: int) -> str:
-        letter, digit = f"<mi>{dice.choice('xyzabnkαβλσθ')}</mi>", f"<mn>{dice.randint(0, 9)}</mn>"
-        if not depth:
-            return dice.one(letter, digit, f"<msub>{letter}{digit}</msub>", f"<msup>{letter}{digit}</msup>")
-        first, second = term(depth - 1), term(dice.randrange(depth))
-        matrix = "".join(f"<mtr>{''.join(f'<mtd>{term(0)}</mtd>' for _ in range(3))}</mtr>" for _ in range(3))
-        return dice.weighted({
-            f"<mfrac>{first}{second}</mfrac>": 3, f"<mrow>{first}<mo>{dice.choice('+−·')}</mo>{second}</mrow>": 5,
-            f"<msqrt>{first}</msqrt>": 1, f"<mrow><munder><mo>∑</mo>{letter}</munder>{first}</mrow>": 1,
-            f"<mrow><mo>[</mo><mtable>{matrix}</mtable><mo>]</mo></mrow>": depth == 2,
-        })  # fmt: skip
-
-    formulas = (f"<math display=block>{term(0)}<mo>=</mo>{term(2)}</math>" for _ in range(dice.count(1, 3)))
-    numbered = ([div(f, "margin:.2em auto"), div(f"({dice.randint(1, 30)})", "flex:none")] for f in formulas)
-    return spaced(page, "".join(row(pair, "align-items:center") for pair in numbered))
 
 
 def running_line(page: Composer, edge: str) -> str:

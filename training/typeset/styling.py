@@ -138,6 +138,8 @@ def _choose_rules(dice: Dice, content: Content, ruling: str, cells: list[StyledC
         across[-1] *= ruling == "grid" or dice.chance(0.8)
     if ruling in ("grid", "columns"):
         down[:] = thin
+    elif ruling == "frame" and dice.chance(0.4):  # only the headings are boxed
+        down[:head] = thin
     elif dice.chance(0.07) and ruling != "none":
         down[:, dice.one(slice(1, 2), slice(1, -1), slice(1, -1, 2))] = thin
     if ruling == "grid" and dice.chance(0.12):

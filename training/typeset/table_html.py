@@ -26,7 +26,7 @@ class TableMarkup:
         self._pill = dice.one("border:1px solid #888", "background:#ddd", "background:#555;color:#fff", "")
         self._has_pills = page.is_screen and not is_plain
         self._draws_boxes = dice.chance(0.9 if page.is_screen else 0.2)
-        self._detail_style = dice.one("", "font-size:.85em", "font-size:.85em;color:#666", "font-style:italic")
+        self._detail_style = dice.one("", "", "", "font-size:.85em", "font-size:.85em;color:#666", "font-style:italic")
         self._paragraph_style = f"margin-top:{dice.one(0, 0, 0.3, 0.6)}em"
         self._indent_ems, self._hang_ems = dice.uniform(0.6, 1.8), dice.uniform(1.5, 2.6)
         self._section_gap_ems = dice.one(0, 0, dice.uniform(0.3, 1.2)) * is_open
