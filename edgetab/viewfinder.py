@@ -1,7 +1,8 @@
 """Guides a person who holds a page up to a camera, and reads the page when it can be read."""
 
 import logging
-from dataclasses import dataclass, field
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -28,7 +29,8 @@ _FAR_SHARE = 0.25  # of the frame, for a table
 _JUDGED_EM_PX = 12
 _STEADY_SHARE = 0.006  # of the frame's longer side, from one frame to the next
 _SHIFTED_SHARE = 0.03  # the same, since it was searched
-_SETTLING_FRAMES, _COMBINED_FRAMES, _CHANGED_FRAMES = 2, 4, 3
+_SETTLING_FRAMES, _SEARCH_FRAMES, _COMBINED_FRAMES, _CHANGED_FRAMES = 1, 4, 4, 3
+_BRIEF_FRAMES = 20  # out of sight; after more, the page is read again
 _SHARP_RATIO = 1.2  # of a frame's blur to the least, for it to be combined
 _log = logging.getLogger(__name__)
 
@@ -57,6 +59,8 @@ class _Scene:
     em: float = 0
     tables: list[Table] | None = None  # None until it has been read
     pose: Array = field(default_factory=lambda: np.eye(3))  # in the latest frame
+    search: "Future[_Scene] | None" = None
+    waited_frames: int = 0
 
 
 class _Shot(NamedTuple):
@@ -79,7 +83,7 @@ class Viewfinder:
         self._scene: _Scene | None = None
         self._last_read: _Scene | None = None
         self._shots: list[_Shot] = []
-        self._steady_frames = self._changed_frames = 0
+        self._steady_frames = self._changed_frames = self._frames_away = 0
 
     def feed(self, frame: ImageSource) -> ViewfinderState:
         """Return what the next frame shows. The call on which a page is read takes as long as `extract` would.
@@ -90,17 +94,26 @@ class Viewfinder:
         Raises:
             EdgetabError: if the frame is no picture, or is past a limit.
         """
-        now = Frame(to_grey(load_image(frame)))
+        state = self._take(Frame(to_grey(load_image(frame))))
+        self._frames_away = 0 if state.tables else self._frames_away + 1
+        return state
+
+    def _take(self, now: Frame) -> ViewfinderState:
         if grey_levels(now.thumbnail, [0.98])[0] < _DARKEST:
             self._scene = None
             return ViewfinderState(advice="too_dark")
         if (scene := self._follow(now)) is None:
             return self._start_again(now)
         if scene.outlines is None:
-            return (
-                self._search(now) if self._steady_frames >= _SETTLING_FRAMES else ViewfinderState(advice="hold_still")
-            )
-        return self._watch(scene, now) if scene.tables is not None else self._aim(scene, now)
+            return self._search(scene, now)
+        if scene.tables is not None:
+            return self._watch(scene, now)
+        scene.waited_frames += 1
+        if scene.waited_frames == 1 and (old := self._comes_back(scene, now)):
+            _log.debug("the page that was last read is back")
+            self._scene = old
+            return _state(old)
+        return self._aim(scene, now)
 
     def _follow(self, now: Frame) -> _Scene | None:
         scene = self._scene
@@ -119,25 +132,39 @@ class Viewfinder:
         self._scene, self._shots, self._steady_frames, self._changed_frames = _Scene(KeyFrame(now)), [], 0, 0
         return ViewfinderState(advice=None if self._scene.key.is_blank else "hold_still")
 
-    def _search(self, now: Frame) -> ViewfinderState:
-        guess = self._font_px or max(now.grey.shape) / _EMS_ACROSS
-        detection = models_of(self._recognizer).detector.predict(now.grey, guess)
+    def _search(self, scene: _Scene, now: Frame) -> ViewfinderState:
+        """A search takes longer than a frame may. So it runs beside the next few, and always ends on the same one."""
+        if scene.search is None:
+            if self._steady_frames >= _SETTLING_FRAMES:
+                worker = ThreadPoolExecutor(1)
+                self._scene = _Scene(KeyFrame(now), search=worker.submit(self._find_tables, now))
+                worker.shutdown(wait=False)
+            return ViewfinderState(advice="hold_still")
+        scene.waited_frames += 1
+        if scene.waited_frames < _SEARCH_FRAMES:
+            return ViewfinderState(advice="hold_still")
+        found = self._scene = replace(scene.search.result(), pose=scene.pose)
+        self._font_px = found.em if found.tables is None else self._font_px
+        return _state(found, "hold_still" if found.tables is None else None)
+
+    def _find_tables(self, frame: Frame) -> _Scene:
+        guess = self._font_px or max(frame.grey.shape) / _EMS_ACROSS
+        detection = models_of(self._recognizer).detector.predict(frame.grey, guess)
         outlines = corners(detection.boxes)
         if not len(outlines):
             _log.debug("the frame shows no table")
-            self._scene = _Scene(KeyFrame(now), outlines, detection.font_px, tables=[])
-            return ViewfinderState()
-        em = self._font_px = _font_px(detection, now.grey)
+            return _Scene(KeyFrame(frame), outlines, detection.font_px, tables=[])
+        em = _font_px(detection, frame.grey)
         _log.debug("the frame shows %d table(s), in print of %.0f px", len(outlines), em)
-        box, old = bounds(outlines.reshape(1, -1, 2))[0], self._last_read
-        if old and (pose := old.key.follow(now, _between(old.key.box, box))) is not None:
-            old.pose = pose
-            if not old.key.has_other_print(now, pose, old.em):
-                _log.debug("the page that was last read is back")
-                self._scene = old
-                return _state(old)
-        self._scene = _Scene(KeyFrame(now, box), outlines, em)
-        return self._aim(self._scene, now)
+        return _Scene(KeyFrame(frame, bounds(outlines.reshape(1, -1, 2))[0]), outlines, em)
+
+    def _comes_back(self, scene: _Scene, now: Frame) -> _Scene | None:
+        """The page that was last read, if it was lost too briefly to be swapped, and looks the same."""
+        if (old := self._last_read) is None or self._frames_away > _BRIEF_FRAMES:
+            return None
+        if (pose := old.key.follow(now, scene.pose @ _between(old.key.box, scene.key.box))) is None:
+            return None
+        return None if old.key.has_other_print(now, pose, old.em) else replace(old, pose=pose)
 
     def _aim(self, scene: _Scene, now: Frame) -> ViewfinderState:
         scale = min(_JUDGED_EM_PX / scene.em, 1)
@@ -168,10 +195,13 @@ class Viewfinder:
         picture = combine(best.frame.grey, sharp, box)
         tables = list(self._recognizer.extract(picture))
         found = np.reshape(list(map(_outline, tables)), (-1, 4, 2))
-        self._scene = self._last_read = _Scene(
-            KeyFrame(Frame(picture), box), found, scene.em, tables, scene.pose @ back
-        )
-        return _state(self._scene, is_new=bool(tables))
+        earlier = self._last_read.tables if self._last_read else None
+        if earlier and _say_the_same(earlier, tables):
+            _log.debug("the page reads as the last one did")
+            tables = earlier
+        key = KeyFrame(Frame(picture), box)
+        self._scene = self._last_read = _Scene(key, found, scene.em, tables, scene.pose @ back)
+        return _state(self._scene, is_new=bool(tables) and tables is not earlier)
 
     def _watch(self, scene: _Scene, now: Frame) -> ViewfinderState:
         if self._has_changed(scene, now):
@@ -191,6 +221,10 @@ def _state(scene: _Scene, advice: Advice | None = None, is_new: bool = False) ->
     return ViewfinderState(
         [tuple(map(tuple, outline)) for outline in outlines], advice, list(scene.tables or []), is_new
     )
+
+
+def _say_the_same(earlier: list[Table], later: list[Table]) -> bool:
+    return [table.to_rows() for table in earlier] == [table.to_rows() for table in later]
 
 
 def _font_px(detection: Detection, grey: Pixels) -> float:

@@ -8,7 +8,8 @@ from tests.helpers import ROWS
 from tests.video import Camera, page
 
 OTHER_ROWS = [*ROWS[:2], *([name, "8.41", "576.12", "33"] for name, *_ in ROWS[2:])]
-FIRST, SECOND = page(ROWS), page(OTHER_ROWS)
+ONE_DIGIT_OFF = [[text.replace("27.40", "27.90") for text in row] for row in ROWS]
+FIRST = page(ROWS)
 
 
 class Show:
@@ -54,11 +55,21 @@ def test_shake_blur_glare_and_a_hand_do_not_make_a_new_page(show):
     assert show.readings == 1
 
 
-def test_the_next_copy_of_a_form_is_a_new_page(show):
+def test_a_page_that_was_taken_away_is_new_only_if_it_reads_differently(show):
+    (table,) = show(FIRST)[-1].tables
+    show(None, 25)
+    states = show(FIRST)
+    assert states[-1].tables[0] is table and not any(state.is_new for state in states)
+    show(None, 25)
+    assert rows(show(page(ONE_DIGIT_OFF))[-1]) == [ONE_DIGIT_OFF]
+
+
+@pytest.mark.parametrize("other_rows", [OTHER_ROWS, ONE_DIGIT_OFF])
+def test_the_next_copy_of_a_form_is_a_new_page(show, other_rows):
     show(FIRST)
-    states = show(SECOND)
-    assert all(rows(state) in ([], [OTHER_ROWS]) for state in states)
-    assert rows(states[-1]) == [OTHER_ROWS] and show.readings == 2
+    states = show(page(other_rows))
+    assert all(rows(state) in ([], [other_rows]) for state in states)
+    assert rows(states[-1]) == [other_rows] and show.readings == 2
 
 
 @pytest.mark.parametrize(

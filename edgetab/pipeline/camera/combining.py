@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from edgetab.core.types import Array, Pixels
-from edgetab.pipeline.camera.tracking import moved
+from edgetab.pipeline.camera.tracking import aligned
 
 _LEAST_GRAIN = 2.5  # grey levels; a cleaner frame is best left as it is
 _GRAIN_PER_STEP = 1.05  # the deviation of noise, over the median step between neighbours
@@ -22,12 +22,7 @@ def combine(sharpest: Pixels, others: Sequence[tuple[Pixels, Array]], box: Array
     corners = cv2.goodFeaturesToTrack(part, _CORNERS, 0.05, 12)[:, 0] + np.array([x0, y0], np.float32)
     total, count = sharpest.astype(np.float32), 1
     for grey, pose in others:
-        guessed = moved(corners, pose).astype(np.float32)
-        ends = cv2.calcOpticalFlowPyrLK(
-            sharpest, grey, corners, guessed, maxLevel=1, flags=cv2.OPTFLOW_USE_INITIAL_FLOW
-        )[0]
-        if len(corners) >= 4 and (exact := cv2.findHomography(corners, ends, cv2.RANSAC, 1)[0]) is not None:
-            flags = cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP
-            total += cv2.warpPerspective(grey, exact, grey.shape[::-1], flags=flags, borderMode=cv2.BORDER_REPLICATE)
+        if (exact := aligned(grey, sharpest, corners, pose, cv2.INTER_CUBIC)) is not None:
+            total += exact
             count += 1
     return cv2.convertScaleAbs(total, alpha=1 / count)
