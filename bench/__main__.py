@@ -6,6 +6,7 @@ from pathlib import Path
 
 from bench import (
     camera,
+    captions,
     command,
     documents,
     endurance,
@@ -29,7 +30,7 @@ SUITES = {
         structure.structure, structure.precisions, text.text, tablemaster.narrow, tablemaster.published,
         pages.detection, pages.pdfs, pages.straightening, sizes.sizes, command.start, command.folder,
         networks.networks, studies.anonymised, studies.recursion, finetuning.finetuning, gpu.gpu,
-        documents.documents, review.review, camera.camera, endurance.endurance,
+        documents.documents, review.review, captions.captions, camera.camera, endurance.endurance,
     )
 }  # fmt: skip
 

@@ -52,7 +52,9 @@ class Sources:
     def page_loaders(self, holding: bytes) -> list[Callable[[], LabelledPage]]:
         """Of the pages whose labels match `holding`, which saves parsing them all first."""
         folders = [folder / "pages" for path in (*self.data, *self.pages) for folder in find_datasets(path)]
-        records = (record for source in (*folders, *filter(Path.is_file, self.pages)) for record in read_records(source))
+        records = (
+            record for source in (*folders, *filter(Path.is_file, self.pages)) for record in read_records(source)
+        )
         return [partial(load_page, line, read) for line, read in records if re.search(holding, line)]
 
     def tables(self, rnd: Random) -> Iterator[LabelledTable]:

@@ -73,6 +73,20 @@ class TableStructure:
         line_mask = replace(self.line_mask, covers=(x0 + x, y0 + y, x1 + x, y1 + y))
         return replace(self, ys=self.ys + y, xs=self.xs + x, line_mask=line_mask)
 
+    def only_rows(self, first: int, end: int) -> Self:
+        spans = self.spans.copy()
+        spans[:, ::2] = spans[:, ::2].clip(first, end) - first
+        kept = np.flatnonzero(spans[:, 0] < spans[:, 2])
+        kept = kept[np.lexsort((spans[kept, 1], spans[kept, 0]))]
+        return replace(
+            self,
+            ys=self.ys[first : end + 1],
+            spans=spans[kept],
+            has_text=self.has_text[kept],
+            header_rows=min(max(self.header_rows - first, int(self.header_rows > 0)), end - first - 1),
+            cell_confidences=self.cell_confidences[kept],
+        )
+
     def boxes(self) -> Array:
         row, col, end_row, end_col = self.spans.T
         return np.stack([self.xs[col], self.ys[row], self.xs[end_col], self.ys[end_row]], 1)

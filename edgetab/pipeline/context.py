@@ -22,7 +22,7 @@ from edgetab.pipeline.text.ordering import as_lines
 _LINE_GAP_EMS = 1.1  # the most between two lines of a paragraph
 _FULL_LINE_EMS = 8  # a line that ends further from the margin ends its paragraph
 _NOTE_START = re.compile(r"[*†‡§¶#¹²³⁴-⁹]|\(?(?:\d{1,2}|[a-z])[).]? (?=[A-Z])|(?!https?)[^\W\d]+\.? ?[:：]")
-_NOTE_LABEL = re.compile(
+NOTE_LABEL = re.compile(
     r"[*†‡]|(?:sources?|not(?:es?|as?)|quellen?|fuentes?|fontes?|来源|注|出典) ?[:：]", re.IGNORECASE
 )
 _SENTENCE = re.compile(r" [a-z]{2}")  # goes on after a label, as in "Table 3 shows"
@@ -53,7 +53,7 @@ def _words(band: Band, layer: Words | None, em: float, readers: Readers) -> Word
         strip = band.view.crop(*band.box.round().clip(0).astype(int).tolist())
         is_marked = _lie_in(corners(np.vstack([band.captions, band.notes])).mean(1), band.box[None]).any()
         is_wanted = is_marked or any(
-            CAPTION.match(text) or _NOTE_LABEL.match(text) for text in read_block(strip, em, readers.quick).texts
+            CAPTION.match(text) or NOTE_LABEL.match(text) for text in read_block(strip, em, readers.quick).texts
         )
         layer = read_block(strip, em, readers.best) if is_wanted else Words(np.empty((0, 4, 2)), [])
     words = layer.seen_in(band.view)
@@ -65,7 +65,7 @@ def _title_above(lines: Lines, band: Band, em: float) -> Lines:
     first = len(lines)
     for n in reversed(range(len(lines))):
         is_marked = _is_marked(lines[n], band.captions)
-        if _is_labelled(lines[n], may_be_sentence=is_marked):
+        if starts_with_label(lines[n].text, may_be_sentence=is_marked):
             paragraph = next(_paragraphs(lines[n:], em))
             is_ours = band.box[3] - paragraph[-1].bbox[3] < band.room - (band.box[3] - paragraph[0].bbox[1]) + em
             return lines[n:] if is_ours else lines[max(first, n + len(paragraph)) :]
@@ -82,11 +82,11 @@ def _title_and_notes_below(lines: Lines, band: Band, title: Lines, em: float) ->
     for paragraph in _paragraphs(lines, em):
         start, best = paragraph[0], found or title
         is_nearer = start.bbox[1] - end + em < band.box[1] + band.room - paragraph[-1].bbox[3]
-        if _is_labelled(start):
-            if not is_nearer or (best and _is_labelled(best[0], may_be_sentence=True)):
+        if starts_with_label(start.text):
+            if not is_nearer or (best and starts_with_label(best[0].text, may_be_sentence=True)):
                 break
             found = paragraph
-        elif _is_marked(start, band.notes) or (_NOTE_START if notes else _NOTE_LABEL).match(start.text):
+        elif _is_marked(start, band.notes) or (_NOTE_START if notes else NOTE_LABEL).match(start.text):
             notes.append(paragraph)
         elif _is_marked(start, band.captions) and is_nearer and not best:
             found = paragraph
@@ -101,7 +101,7 @@ def _paragraphs(lines: Lines, em: float) -> Iterator[Lines]:
     for last, line in pairwise(lines):
         is_apart = line.bbox[1] - last.bbox[3] > _LINE_GAP_EMS * em
         is_short = last.bbox[2] < margin - _FULL_LINE_EMS * em and not CAPTION.fullmatch(last.text.rstrip(".:"))
-        if is_apart or is_short or _NOTE_START.match(line.text) or _is_labelled(line):
+        if is_apart or is_short or _NOTE_START.match(line.text) or starts_with_label(line.text):
             yield paragraph
             paragraph = []
         paragraph.append(line)
@@ -109,9 +109,9 @@ def _paragraphs(lines: Lines, em: float) -> Iterator[Lines]:
         yield paragraph
 
 
-def _is_labelled(line: Word, may_be_sentence: bool = False) -> bool:
-    label = CAPTION.match(line.text)
-    return label is not None and (may_be_sentence or not _SENTENCE.match(line.text, label.end()))
+def starts_with_label(text: str, may_be_sentence: bool = False) -> bool:
+    label = CAPTION.match(text)
+    return label is not None and (may_be_sentence or not _SENTENCE.match(text, label.end()))
 
 
 def _is_marked(line: Word, blocks: Array) -> bool:

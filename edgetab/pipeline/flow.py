@@ -17,12 +17,13 @@ from edgetab.pipeline.guides import Guides, with_columns
 from edgetab.pipeline.patches.false_positives import is_false_positive
 from edgetab.pipeline.patches.symbol_columns import join_symbol_columns
 from edgetab.pipeline.recognize import recognize
-from edgetab.pipeline.records import Region
+from edgetab.pipeline.records import CellTexts, Prediction, Region
 from edgetab.pipeline.rectify.search import rectify
 from edgetab.pipeline.rescan import Outcome, with_scanned
 from edgetab.pipeline.review import review
 from edgetab.pipeline.surroundings import measure
 from edgetab.pipeline.text.sources import read_text
+from edgetab.pipeline.title_rows import without_title_rows
 from edgetab.table import Table
 
 _log = logging.getLogger(__name__)
@@ -66,14 +67,22 @@ def _read(region: Region, page: Page, models: Models, options: Options, source: 
     prediction = recognize(prediction, page, region, models.tablemaster)
     if columns := options.guides.columns:
         prediction = with_columns(prediction, columns)
-    bands = find_bands(prediction, page, region) if options.text else []
-    texts = read_text(prediction, page, models.readers, options.words, options.text, area_with(prediction, bands))
+    texts = _read_text(prediction, region, page, models, options)
+    if texts and region.outline is not None and (inner := without_title_rows(prediction, texts)) is not prediction:
+        prediction, texts = inner, _read_text(inner, region, page, models, options)
     if texts is None:
         _log.debug("the text layer does not hold %s: reading it again as a scan", region)
         return region
-    texts = with_context(texts, bands, prediction.crop.font_px, models.readers)
     if not columns:
         prediction, texts = join_symbol_columns(prediction, texts)
     table = assemble(prediction, texts, page, source)
     table.surroundings = None if options.is_one_table else measure(table, page)
     return review(table, prediction, texts, page, region)
+
+
+def _read_text(
+    prediction: Prediction, region: Region, page: Page, models: Models, options: Options
+) -> CellTexts | None:
+    bands = find_bands(prediction, page, region) if options.text else []
+    texts = read_text(prediction, page, models.readers, options.words, options.text, area_with(prediction, bands))
+    return texts and with_context(texts, bands, prediction.crop.font_px, models.readers)

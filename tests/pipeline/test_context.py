@@ -48,6 +48,35 @@ def test_a_caption_and_notes(recognizer, turns):
     )
 
 
+def framed(title, note):
+    """The title is white on a dark band. It and the note fill rows of the table's own frame."""
+    canvas = Canvas(buffer := io.BytesIO(), (595, 842))
+    canvas.setFont("Helvetica", 10)
+    ys = [700 - 18 * n for n in range(len(ROWS) + 1)]
+    canvas.grid([70 + 112 * n for n in range(5)], ys)
+    for (row, col), text in np.ndenumerate(np.array(ROWS, object)):
+        canvas.drawString(76 + 112 * col, ys[row] - 13, text)
+    canvas.rect(70, ys[-1] - 18, 448, 18)
+    canvas.drawString(76, ys[-1] - 13, note)
+    canvas.rect(70, 700, 448, 18, fill=1)
+    canvas.setFillGray(1)
+    canvas.drawString(76, 705, title)
+    canvas.save()
+    return buffer.getvalue()
+
+
+@pytest.mark.parametrize("text_layer", [True, False])
+def test_a_caption_and_a_note_within_the_frame_are_no_rows(recognizer, text_layer):
+    (table,) = recognizer.extract(framed("Table 3: Parts in stock", NOTES[1]), text_layer=text_layer)
+    assert (table.caption, table.to_rows(), table.notes) == ("Table 3: Parts in stock", ROWS, NOTES[1:])
+    assert table.header_rows == 1
+
+
+def test_rows_without_a_label_stay(recognizer):
+    (table,) = recognizer.extract(framed("Parts in stock", "Notes:"))
+    assert [row[0] for row in table.to_rows()] == ["Parts in stock", *(row[0] for row in ROWS), "Notes:"]
+
+
 @pytest.mark.parametrize("is_below", [False, True])
 def test_stacked_tables_keep_their_own_captions(recognizer, is_below):
     captions = ["Table 1. North", "Table 2. South"]

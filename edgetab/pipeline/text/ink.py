@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from edgetab.core.imaging import grey_levels, kernel
+from edgetab.core.imaging import grey_levels, kernel, runs
 from edgetab.core.types import Array, Pixels
 from edgetab.pipeline.patches.scrubbing import erase_leaders, erase_rules
 
@@ -40,6 +40,13 @@ def find_ink(grey: Pixels, line_mask: Pixels, cell_boxes: Array, em: float) -> I
     erase_leaders(strength, inked, labels, boxes, em)
     boxes[0] = 0
     return Ink(strength, labels, boxes)
+
+
+def filled_bands(grey: Pixels, em: float) -> Array:
+    """For want of cells, boxes that may hold light text on a fill: the whole picture, and each dark band across it."""
+    bands = runs((grey < _FILL_LEVEL).mean(1) > _FILL_SHARE)
+    rows = [(0, len(grey)), *bands[np.diff(bands)[:, 0] > em].tolist()]
+    return np.array([[0, top, grey.shape[1], bottom] for top, bottom in rows])
 
 
 def _against_paper(grey: Pixels, line_mask: Pixels, cell_boxes: Array, em: float) -> Pixels:

@@ -13,7 +13,7 @@ from edgetab.core.line_crops import LineCrop
 from edgetab.core.structure import TableStructure
 from edgetab.core.types import Array, Box, Pixels
 from edgetab.pipeline.patches.scrubbing import rule_stubs, without_dust
-from edgetab.pipeline.text.ink import Ink, find_ink
+from edgetab.pipeline.text.ink import Ink, filled_bands, find_ink
 
 LARGEST_FONT_PX = 30  # larger print is scaled down first, since no reader gains from it
 OUTSIDE = -1
@@ -82,7 +82,7 @@ def cut_block_lines(grey: Pixels, font_px: float) -> list[LineCrop]:
     scale = min(1.0, LARGEST_FONT_PX / font_px)
     grey, em = scaled(grey, scale), font_px * scale
     no_mask = np.zeros_like(grey)
-    ink = find_ink(grey, no_mask, np.array([[0, 0, *grey.shape[::-1]]]), em)
+    ink = find_ink(grey, no_mask, filled_bands(grey, em), em)
     return _cut_lines(_CellInk(ink.strength, ink.labels > 0, no_mask, (0, 0)), em, scale) if ink.labels.any() else []
 
 
