@@ -15,7 +15,6 @@ from edgetab.pipeline.context import with_context
 from edgetab.pipeline.detect import detect, given_region
 from edgetab.pipeline.guides import Guides, with_columns
 from edgetab.pipeline.patches.false_positives import is_false_positive
-from edgetab.pipeline.patches.symbol_columns import join_symbol_columns
 from edgetab.pipeline.recognize import recognize
 from edgetab.pipeline.records import CellTexts, Prediction, Region
 from edgetab.pipeline.rectify.search import rectify
@@ -73,8 +72,6 @@ def _read(region: Region, page: Page, models: Models, options: Options, source: 
     if texts is None:
         _log.debug("the text layer does not hold %s: reading it again as a scan", region)
         return region
-    if not columns:
-        prediction, texts = join_symbol_columns(prediction, texts)
     table = assemble(prediction, texts, page, source)
     table.surroundings = None if options.is_one_table else measure(table, page)
     return review(table, prediction, texts, page, region)
