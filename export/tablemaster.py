@@ -11,7 +11,7 @@ from edgetab.networks.tablemaster.decoding import BOX_MEMORY, CACHE_LENGTH, LONG
 from edgetab.runtime.modelfile import ModelFile, ShapeRange
 from edgetab.runtime.protocol import STATE_IN, STATE_OUT
 from export.tracing import check, noise, provenance, trace
-from training.tablemaster.counter import STRIDE
+from training.tablemaster.counter import STRIDE, count_lines
 from training.tablemaster.network import DecoderLayer, TableMaster
 
 MEMORY = (*STEP_MEMORY, *BOX_MEMORY)
@@ -25,10 +25,14 @@ class Part(nn.Module):
 
 class Encoder(Part):
     def forward(self, pixels: Tensor) -> tuple[Tensor, ...]:
-        """Each layer's keys and values for the picture. Keys are stored transposed, as every step uses them."""
-        memory = self.network.encode(pixels.float().permute(0, 3, 1, 2) / 127.5 - 1)[0]
+        """Each layer's keys and values for the picture. Keys are stored transposed, as every step uses them.
+
+        A network with a counter adds its numbers of rows and columns.
+        """
+        memory, line_logits = self.network.encode(pixels.float().permute(0, 3, 1, 2) / 127.5 - 1)
+        shape = [torch.stack(list(map(count_lines, line_logits)), 1)] if line_logits else []
         pairs = (layer.cross.project(memory) for layer in self.network.layers)
-        return tuple(tensor for keys, values in pairs for tensor in (keys.transpose(2, 3), values))
+        return *(tensor for keys, values in pairs for tensor in (keys.transpose(2, 3), values)), *shape
 
 
 class _Step(Part):
@@ -73,16 +77,18 @@ def export(network: TableMaster, checkpoint: Path) -> ModelFile:
     # Both canvases may vary in the graph, so that it can be checked on small pictures.
     sizes = ((96, SIDE), (160, SIDE)) if is_narrow else ((64, 96), (96, 128))
     pictures = [{"pixels": 255 - noise(1, *size, config.channels)} for size in sizes]
+    encoded = (*MEMORY, "shape") if is_narrow else MEMORY
     with torch.no_grad():
         memories = [
-            dict(zip(MEMORY, (t.contiguous() for t in encoder(picture["pixels"])), strict=True)) for picture in pictures
+            dict(zip(encoded, (t.contiguous() for t in encoder(picture["pixels"])), strict=True))
+            for picture in pictures
         ]
     steps, positions = Dim("steps"), Dim("positions")
     dims: dict[str, dict[int, object]] = {name: {3 if "key" in name else 2: positions} for name in MEMORY}
     dims |= {"tokens": {1: steps}, "hidden": {1: steps}, "places": {0: steps}}
     dims["pixels"] = {1: STRIDE * Dim("height")} | ({} if is_narrow else {2: STRIDE * Dim("width")})
     parts = {
-        "encoder": (encoder, pictures, MEMORY),
+        "encoder": (encoder, pictures, encoded),
         "step": (
             _Step(network),
             [_step_inputs(network, m, n) for m, n in zip(memories, (5, 3), strict=True)],

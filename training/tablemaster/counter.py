@@ -25,6 +25,19 @@ def line_codes() -> Tensor:
     return 2 * torch.cat([angles.sin(), angles.cos()], 1)
 
 
+def count_lines(logits: Tensor) -> Tensor:
+    """How many lines a `LineCounter` numbers, for each picture."""
+    return _starts(_content(logits)[:, :-STRIDE]).sum(1)
+
+
+def _content(logits: Tensor) -> Tensor:
+    return (F.avg_pool1d(logits[:, None], 3, 1, 1)[:, 0] > 0).to(logits.dtype)
+
+
+def _starts(content: Tensor) -> Tensor:
+    return F.relu(content - F.pad(content[:, :-1], (1, 0)))
+
+
 class LineCounter(nn.Module):
     """Numbers the lines along one axis. Its codes take up `CODE_DIM` channels, from `offset`."""
 
@@ -46,7 +59,7 @@ class LineCounter(nn.Module):
         tokens = self.axis(features)
         logits = self.content_out(tokens).flatten(1)
         if content is None:
-            content = (F.avg_pool1d(logits[:, None], 3, 1, 1)[:, 0] > 0).to(logits.dtype)
+            content = _content(logits)
         with torch.autocast(features.device.type, enabled=False):  # the tags hold positions, which bfloat16 would blur
             tags = self._tags(content)
         return tags + self.context(tokens), logits
@@ -54,7 +67,7 @@ class LineCounter(nn.Module):
     def _tags(self, content: Tensor) -> Tensor:
         # One more line, at the very end, tells the decoder that the row or the table is over.
         content = F.pad(F.pad(content[:, :-STRIDE], (0, STRIDE // 2)), (0, STRIDE // 2), value=1.0)
-        number = F.relu(content - F.pad(content[:, :-1], (1, 0))).cumsum(1) - 1
+        number = _starts(content).cumsum(1) - 1
         numbers = torch.arange(MAX_LINES, device=content.device, dtype=content.dtype)
         member = F.relu(1 - (number[:, :, None] - numbers).abs()) * content[:, :, None]  # pixels x lines
         size = member.sum(1).clamp(min=1)

@@ -22,6 +22,10 @@ STEP_MEMORY = ("key0", "value0", "key1", "value1", "key2", "value2")
 BOX_MEMORY = ("key3", "value3")
 
 
+class OutOfTokens(EdgetabError):
+    pass
+
+
 class Decoding:
     """One picture's tokens so far. The caches stay in `sessions`, where a rejected draft is simply overwritten."""
 
@@ -29,6 +33,10 @@ class Decoding:
         self._sessions, self._vocabulary, self._canvas, self._drafter = sessions, vocabulary, canvas, drafter
         sessions.reset()
         self._memory: Mapping[str, Tensor] = sessions.run("encoder", pixels=canvas.pixels[None])
+        self._shape: tuple[int, int] | None = None  # the published network does not count rows and columns
+        if "shape" in self._memory:
+            rows, cols = np.asarray(self._memory["shape"])[0].round().clip(min=1).astype(int).tolist()
+            self._shape = rows, cols
         self._cursor, self._reach = Cursor(), LONGEST_STEP // 2
         self._unboxed: list[Array] = []  # what the box branch has yet to see
         self._boxes = np.empty((0, 4))
@@ -42,7 +50,7 @@ class Decoding:
     def advance(self) -> None:
         """One run of the step graph, which adds at least one token."""
         if len(self.ids) >= MAX_TOKENS:
-            raise EdgetabError(
+            raise OutOfTokens(
                 f"TableMASTER wrote {MAX_TOKENS} tokens without reaching this table's end. "
                 "Use FastTab, the default model, which has no such limit."
             )
@@ -92,7 +100,8 @@ class Decoding:
             yield token, (cursor := self._after(cursor, token))
 
     def _allows(self, cursor: Cursor, token: int) -> bool:
-        return cursor.allows(self._vocabulary.roles[token], self._vocabulary.spans[token])
+        role, span = self._vocabulary.roles[token], self._vocabulary.spans[token]
+        return cursor.allows(role, span) and (self._shape is None or cursor.fits(role, span, self._shape))
 
     def _after(self, cursor: Cursor, token: int) -> Cursor:
         return cursor.after(self._vocabulary.roles[token], self._vocabulary.spans[token])

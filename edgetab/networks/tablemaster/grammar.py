@@ -29,7 +29,7 @@ _FOLLOWERS = {
 class Cursor(NamedTuple):
     """Where a token stream stands. Immutable, so a draft can run ahead of the accepted tokens.
 
-    Rows may differ in length: forcing the first row's width on the rest would spread one error over the table.
+    `allows` lets rows differ in length, since forcing the first one's width on the rest would spread an error.
     """
 
     last: Role = Role.START
@@ -56,6 +56,27 @@ class Cursor(NamedTuple):
             case Role.COLSPAN:
                 beside = self.taken_until[self.cell_col + 1 : self.cell_col + span]
                 return not self.colspan and all(until <= self.row for until in beside)
+        return True
+
+    def fits(self, role: Role, span: int, shape: tuple[int, int]) -> bool:
+        """Whether a table of exactly these rows and columns can still be finished."""
+        rows_left, cols_left = shape[0] - self.row, shape[1] - self.col
+        match role:
+            case Role.CELL | Role.EMPTY_CELL:
+                return cols_left > 0
+            case Role.OPEN_CELL:
+                is_blocked = any(until > self.row for until in self.taken_until[self.col + 1 : self.col + 2])
+                return cols_left > 0 and (rows_left > 1 or (cols_left > 1 and not is_blocked))
+            case Role.ROWSPAN:
+                return span <= rows_left
+            case Role.COLSPAN:
+                return self.cell_col + span <= shape[1]
+            case Role.CLOSE_ROW:
+                return cols_left <= 0
+            case Role.OPEN_ROW:
+                return rows_left > 0
+            case Role.CLOSE_BODY:
+                return rows_left <= 0
         return True
 
     def after(self, role: Role, span: int) -> "Cursor":

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Iterator
 from contextlib import AbstractContextManager
 from dataclasses import replace
-from itertools import pairwise
+from itertools import chain, pairwise
 
 import cv2
 import numpy as np
@@ -14,7 +14,7 @@ from edgetab.core.structure import TableStructure
 from edgetab.core.types import Array, Pixels
 from edgetab.errors import EdgetabError
 from edgetab.networks.tablemaster.canvas import SIDE, square_canvas, trimmed_canvas
-from edgetab.networks.tablemaster.decoding import MAX_TOKENS, Decoding
+from edgetab.networks.tablemaster.decoding import MAX_TOKENS, Decoding, OutOfTokens
 from edgetab.networks.tablemaster.drafting import Drafter
 from edgetab.networks.tablemaster.encoding import Grid, encode, pad, parse
 from edgetab.networks.tablemaster.gridlines import find_gridlines
@@ -59,13 +59,8 @@ class TableMaster:
         grids, boxes, probabilities, rows = [], [], list[float](), 0
         cuts = self._band_rows(crop, fasttab_result)
         _log.debug("TableMASTER reads the table in %d band(s) of rows", len(cuts) - 1)
-        for first, end in pairwise(cuts):
-            top = round(fasttab_result.ys[first]) + origin[1] if first else 0
-            bottom = round(fasttab_result.ys[end]) + origin[1] if end < len(fasttab_result.ys) - 1 else len(pixels)
-            with self.acquire() as sessions:
-                decoding = self.start(sessions, pixels[top:bottom], draft_tokens(fasttab_result, first, end))
-                decoding.finish()
-                found = decoding.boxes() + np.tile([-origin[0], top - origin[1]], 2)
+        bands = (self._decode(pixels, origin, fasttab_result, *rows) for rows in pairwise(cuts))
+        for decoding, found in chain.from_iterable(bands):
             found[[self.vocabulary.roles[token] not in BOXED for token in decoding.ids]] = np.nan
             grid = parse(decoding.ids, self.vocabulary)
             starts = np.where(grid.starts < 0, -1, grid.starts + len(probabilities))
@@ -77,6 +72,24 @@ class TableMaster:
             Grid(np.vstack([g.spans for g in grids]), grids[0].header_rows, np.hstack([g.starts for g in grids]))
         )
         return _structure(whole, np.vstack([*boxes, np.full(4, np.nan)]), np.array([*probabilities, 0]), fasttab_result)
+
+    def _decode(
+        self, pixels: Pixels, origin: tuple[int, int], fasttab_result: TableStructure, first: int, end: int
+    ) -> list[tuple[Decoding, Array]]:
+        """Some rows' tokens, and their boxes in the crop. A band that runs out of tokens is read in halves."""
+        top = round(fasttab_result.ys[first]) + origin[1] if first else 0
+        bottom = round(fasttab_result.ys[end]) + origin[1] if end < len(fasttab_result.ys) - 1 else len(pixels)
+        try:
+            with self.acquire() as sessions:
+                decoding = self.start(sessions, pixels[top:bottom], draft_tokens(fasttab_result, first, end))
+                decoding.finish()
+                return [(decoding, decoding.boxes() + np.tile([-origin[0], top - origin[1]], 2))]
+        except OutOfTokens:
+            if not (inner := [row for row in _clear_rows(fasttab_result) if first < row < end]):
+                raise
+        middle = inner[len(inner) // 2]
+        halves = (self._decode(pixels, origin, fasttab_result, *rows) for rows in pairwise((first, middle, end)))
+        return list(chain.from_iterable(halves))
 
     def _band_rows(self, crop: Crop, fasttab_result: TableStructure) -> list[int]:
         """Where to cut: even bands, each within the token limit and legible, never through a merged cell."""

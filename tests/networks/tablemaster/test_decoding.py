@@ -87,7 +87,7 @@ def test_a_table_is_never_cut_short_and_a_failure_leaves_nothing_behind(tablemas
     session = DecoderSession(tablemaster, SAMPLE)
     whole = session.finish()
     with monkeypatch.context() as patch:
-        patch.setattr(decoding, "MAX_TOKENS", 20)
+        patch.setattr(decoding, "MAX_TOKENS", 8)
         for attempt in (session.start(SAMPLE).finish, lambda: tablemaster.run(SAMPLE)):
             with pytest.raises(EdgetabError, match="Use FastTab"):
                 attempt()
@@ -97,6 +97,11 @@ def test_a_table_is_never_cut_short_and_a_failure_leaves_nothing_behind(tablemas
 def test_a_long_table_is_read_in_bands(tablemaster):
     rows = ROWS + ROWS[1:] * 24
     assert tablemaster.run(Sheet(rows, px=14).image).to_rows() == rows
+
+
+def test_a_band_that_runs_out_of_tokens_is_read_in_halves(tablemaster, monkeypatch):
+    monkeypatch.setattr(decoding, "MAX_TOKENS", 32)
+    assert tablemaster.run(Sheet().image).to_rows() == ROWS
 
 
 def test_fasttab_has_no_decoder(recognizer):
@@ -121,6 +126,16 @@ def test_every_stream_in_the_grammar_is_a_whole_table(rnd):
     grid = parse(ids, VOCABULARY)
     assert_tiles(grid.spans)
     assert (grid.starts >= 0).sum() == sum(VOCABULARY.tokens[n].startswith(("<td", "<eb")) for n in ids)
+
+
+@given(st.randoms(use_true_random=False), st.tuples(st.integers(1, 5), st.integers(1, 5)))
+def test_any_stream_that_fits_a_shape_fills_it_exactly(rnd, shape):
+    cursor, ids, meanings = Cursor(), [], list(zip(VOCABULARY.roles, VOCABULARY.spans, strict=True))
+    while cursor.last is not Role.END:
+        ids.append(rnd.choice([n for n, it in enumerate(meanings) if cursor.allows(*it) and cursor.fits(*it, shape)]))
+        cursor = cursor.after(*meanings[ids[-1]])
+    grid = parse(ids, VOCABULARY)
+    assert tuple(grid.spans[:, 2:].max(0)) == shape and (grid.starts >= 0).all()
 
 
 def test_encoding_and_parsing_agree_on_a_cell_with_both_spans():
