@@ -1,10 +1,7 @@
 """The object that users load once and call for each picture or document."""
 
-import logging
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 from functools import partial
 from pathlib import Path
 from typing import Any, Self
@@ -13,17 +10,19 @@ import numpy as np
 
 from edgetab.core.batch import in_order
 from edgetab.core.files import StrPath
-from edgetab.errors import EdgetabError, PageError, pages_failed
-from edgetab.io.documents import Pages, open_document
+from edgetab.errors import EdgetabError
+from edgetab.io.documents import open_document
 from edgetab.io.images import SAMPLE, load_page
-from edgetab.io.page import Page, PageChoice
+from edgetab.io.page import PageChoice
 from edgetab.io.sources import ImageSource, source_name
 from edgetab.io.words import WordSource, parse_words
 from edgetab.networks.registry import DETECTOR_FAMILIES, STRUCTURE_FAMILIES, Models, open_model
-from edgetab.pipeline.flow import Options, read_document
+from edgetab.pipeline.flow import Options, read_page
 from edgetab.pipeline.guides import Guides
+from edgetab.pipeline.pages import read_pages
 from edgetab.runtime import choose_backend
 from edgetab.runtime.modelfile import ModelFile, is_model
+from edgetab.runtime.sharing import sharing_pool
 from edgetab.table import Table
 
 _MODEL_REMEDIES = {
@@ -31,7 +30,6 @@ _MODEL_REMEDIES = {
     "ocr_model": "ocr_model takes the path of a PP-OCR recognition model (.onnx), not a language.",
     "detector": "Give the path of a table detector's model file.",
 }
-_log = logging.getLogger(__name__)
 
 
 class Recognizer:
@@ -90,7 +88,7 @@ class Recognizer:
         """
         own_words = None if words is None else parse_words(words)
         page, name = load_page(image), source_name(image)
-        for table in read_document([page], self._models, Options(text, is_one_table=True, words=own_words), name):
+        for table in read_page(page, self._models, Options(text, is_one_table=True, words=own_words), name):
             return table
         return Table(source=name, outside_words=own_words.with_boxes() if own_words else [], backdrop=page.backdrop)
 
@@ -106,7 +104,7 @@ class Recognizer:
         columns: Iterable[float] | None = None,
         cancelled: Callable[[], bool] | None = None,
     ) -> Iterator[Table]:
-        """Find and read every table in a PDF, a scan, a photo or a crop, one page at a time.
+        """Find and read every table in a PDF, a scan, a photo or a crop, a few pages at a time.
 
         Args:
             source: whatever `run` takes, a PDF, or a TIFF of many pages.
@@ -130,38 +128,7 @@ class Recognizer:
             raise EdgetabError("cancelled must be a function, such as a threading.Event's is_set.")
         options = Options(text, guides=Guides.of(region, columns))
         document = open_document(source, pages, password, text_layer)
-        return self._read_pages(document, options, source_name(source), cancelled)
-
-    def _read_pages(
-        self, document: Pages, options: Options, name: str | None, cancelled: Callable[[], bool] | None
-    ) -> Iterator[Table]:
-        failures: list[PageError] = []
-        last_page = 0
-        with closing(document):
-            for page in document:
-                if cancelled and cancelled():
-                    break
-                self._models.load("fasttab")  # being closed is no fault of a page's
-                last_page = page.page if isinstance(page, PageError) else page.number
-                if isinstance(tables := self._attempt(page, options, name), PageError):
-                    _log.debug("page %d failed: %s", last_page, tables)
-                    if failures:
-                        tables.cause = EdgetabError(str(tables))  # a traceback would keep each bad page's pixels
-                    failures.append(tables)
-                else:
-                    yield from tables
-        if failures and last_page == 1 and isinstance(failures[0].cause, EdgetabError):
-            raise failures[0].cause  # a lone picture has no pages to tell apart
-        if failures:
-            raise pages_failed(failures, name or "the document") from failures[0].cause
-
-    def _attempt(self, page: Page | PageError, options: Options, name: str | None) -> list[Table] | PageError:
-        if isinstance(page, PageError):
-            return page
-        try:
-            return list(read_document([page], self._models, options, name))
-        except Exception as error:  # whatever one page does, the others are still wanted
-            return PageError(page.number, error)
+        return read_pages(document, self._models, options, source_name(source), cancelled)
 
     def run_many(
         self, images: Iterable[ImageSource], *, text: bool = True, workers: int = 2
@@ -190,7 +157,7 @@ class Recognizer:
             except EdgetabError as error:
                 return error
 
-        return in_order(ThreadPoolExecutor(workers, "edgetab"), attempt, images, ahead=2 * workers)
+        return in_order(sharing_pool(workers), attempt, images, ahead=2 * workers)
 
     def warm_up(self) -> Self:
         """Load every model and run it, so that the first real picture is as quick as the rest. Returns self.

@@ -1,5 +1,6 @@
 """Turns whatever the caller has into 8-bit grey or BGR pixels."""
 
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import count
@@ -36,7 +37,7 @@ class Frames:
     """The pages of an image file."""
 
     def __init__(self, image: Image.Image, name: str) -> None:
-        self._image, self._name = image, name
+        self._image, self._name, self._lock = image, name, threading.Lock()
         self._frames: list[int | str]
         if isinstance(image, TiffImagePlugin.TiffImageFile):
             self._frames = _tiff_pages(image, name)
@@ -48,7 +49,7 @@ class Frames:
         """The pixels of a page, counted from 1, and their `pixel_aspect`."""
         if isinstance(frame := self._frames[number - 1], str):
             raise EdgetabError(f"Cannot read {self._name}: {frame}. Save or fetch it again.")
-        with _explained(self._name):
+        with self._lock, _explained(self._name):
             self._image.seek(frame)
             return _from_pillow(self._image, self._name)
 

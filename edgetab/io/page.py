@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 from edgetab.core.imaging import to_grey
 from edgetab.core.results import Backdrop
@@ -34,6 +36,13 @@ class Page:
     @property
     def backdrop(self) -> Backdrop:
         return Backdrop(self.view.pixels, self.scale)
+
+
+class Document(NamedTuple):
+    """Threads may each open a page. Its text layer can be read until it is closed."""
+
+    numbers: list[int]
+    open_page: Callable[[int], AbstractContextManager[Page]]  # a damaged or oversized one raises an EdgetabError
 
 
 def choose_pages(choice: PageChoice, count: int, name: str) -> list[int]:

@@ -4,7 +4,7 @@ import io
 import logging
 import re
 from collections.abc import Iterator
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, contextmanager
 from functools import cache, partial
 from itertools import repeat
 from typing import IO, Any
@@ -15,13 +15,13 @@ from pypdfium2 import raw
 
 from edgetab.core.files import reason
 from edgetab.core.types import Array, Pixels
-from edgetab.errors import EdgetabError, PageError
+from edgetab.errors import EdgetabError
 from edgetab.io.layer.annotations import load_flattened
 from edgetab.io.layer.calls import LOCK, address, outputs
 from edgetab.io.layer.contents import Contents, switch_off
 from edgetab.io.layer.visibility import Visibility
 from edgetab.io.layer.watermarks import find_watermarks
-from edgetab.io.page import Page, PageChoice, choose_pages
+from edgetab.io.page import Document, Page, PageChoice, choose_pages
 from edgetab.io.textlayer import TextLayer
 
 FONT_PX = 14  # with a text layer, the picture is only for finding the structure
@@ -65,21 +65,21 @@ class _Document(pdfium.PdfDocument):
         return self._units[size]
 
 
-def pdf_pages(
+@contextmanager
+def open_pdf(
     file: IO[bytes], name: str, choice: PageChoice, password: str | None, text_layer: bool
-) -> Iterator[Page | PageError]:
-    """A page's text layer can be read until the next page is asked for."""
+) -> Iterator[Document]:
+    @contextmanager
+    def open_page(number: int) -> Iterator[Page]:
+        with ExitStack() as stack:
+            yield _load(document, number, name, text_layer, stack)
+
     document = _open(file, name, password)
     try:
         with LOCK:
             if document.is_placeholder():
                 raise EdgetabError(f"{name} is a dynamic XFA form. Print it to a PDF from Adobe Reader, and read that.")
-        for number in choose_pages(choice, len(document), name):
-            with ExitStack() as stack:
-                try:
-                    yield _load(document, number, name, text_layer, stack)
-                except EdgetabError as error:
-                    yield PageError(number, error)
+        yield Document(choose_pages(choice, len(document), name), open_page)
     finally:
         _close(document)
 

@@ -1,7 +1,6 @@
-"""The whole way from a document to its tables."""
+"""The whole way from a page to its tables."""
 
 import logging
-from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -36,19 +35,17 @@ class Options:
     guides: Guides = field(default_factory=Guides)
 
 
-def read_document(pages: Iterable[Page], models: Models, options: Options, source: str | None) -> Iterator[Table]:
-    """`pages` come from `io.documents.open_document`, and `source` is their file's name."""
-    for page in pages:
-        trim_now_and_then()
-        _log.debug("reading page %d of %s", page.number, source or "the input")
-        find = partial(_find, models=models, options=options)
-        read = partial(_read, models=models, options=options, source=source)
-        outcomes = [read(region, page) for region in find(page)]
-        tables = [outcome for outcome in outcomes if isinstance(outcome, Table)]
-        if page.render_finely and any(isinstance(outcome, Region) for outcome in outcomes):
-            scan = page.render_finely()
-            tables = list(with_scanned(outcomes, find(scan), scan, read))
-        yield from tables
+def read_page(page: Page, models: Models, options: Options, source: str | None) -> list[Table]:
+    """`source` is the name of its file."""
+    trim_now_and_then()
+    _log.debug("reading page %d of %s", page.number, source or "the input")
+    find = partial(_find, models=models, options=options)
+    read = partial(_read, models=models, options=options, source=source)
+    outcomes = [read(region, page) for region in find(page)]
+    if page.render_finely and any(isinstance(outcome, Region) for outcome in outcomes):
+        scan = page.render_finely()
+        return list(with_scanned(outcomes, find(scan), scan, read))
+    return [outcome for outcome in outcomes if isinstance(outcome, Table)]
 
 
 def _find(page: Page, models: Models, options: Options) -> list[Region]:

@@ -5,8 +5,10 @@ from collections.abc import Mapping
 import numpy as np
 import onnxruntime as ort
 
+from edgetab.core.locks import fork_safe_lock
 from edgetab.runtime.modelfile import ModelFile
 from edgetab.runtime.protocol import Backend, Graph, Session, Tensor, state_pairs
+from edgetab.runtime.sharing import own_share
 
 
 def create(threads: int) -> Backend:
@@ -35,28 +37,40 @@ class _Backend:
     compiles_per_shape = False
 
     def __init__(self, threads: int) -> None:
-        self._threads = threads
+        self.threads = threads
 
     def load(self, model: ModelFile, graph: str) -> Graph:
-        return _Graph(_open(model.graphs[graph]["onnx"], _options(self._threads)))
+        return _Graph(model.graphs[graph]["onnx"], self.threads)
 
 
 class _Graph:
-    def __init__(self, graph: ort.InferenceSession) -> None:
-        self._graph = graph
+    """ONNX Runtime fixes a graph's threads as it loads, so it is loaded again for workers that share them."""
+
+    def __init__(self, onnx: bytes, threads: int) -> None:
+        whole = _open(onnx, _options(threads))
+        self._threads, self._loaded, self._lock = threads, {threads: whole}, fork_safe_lock()
+        self._pairs = state_pairs([port.name for port in whole.get_inputs()])
+        self._onnx = onnx if threads > 1 and not self._pairs else b""
+        self.outputs = [port.name for port in whole.get_outputs()]
 
     def session(self) -> Session:
-        pairs = state_pairs([port.name for port in self._graph.get_inputs()])
-        return _StatefulSession(self._graph, pairs) if pairs else _Session(self._graph)
+        return _StatefulSession(self._loaded[self._threads], self._pairs) if self._pairs else _Session(self)
+
+    def for_this_thread(self) -> ort.InferenceSession:
+        if (threads := own_share(self._threads)) not in self._loaded:
+            with self._lock:
+                if threads not in self._loaded:
+                    self._loaded[threads] = _open(self._onnx, _options(threads))
+        return self._loaded[threads]
 
 
 class _Session:
-    def __init__(self, graph: ort.InferenceSession) -> None:
+    def __init__(self, graph: _Graph) -> None:
         self._graph = graph
-        self._outputs = [port.name for port in graph.get_outputs()]
 
     def run(self, inputs: Mapping[str, Tensor]) -> Mapping[str, Tensor]:
-        return dict(zip(self._outputs, self._graph.run(self._outputs, inputs), strict=True))
+        names = self._graph.outputs
+        return dict(zip(names, self._graph.for_this_thread().run(names, inputs), strict=True))
 
     def reset(self) -> None:
         """There is no state."""

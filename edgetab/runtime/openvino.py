@@ -41,7 +41,7 @@ class _Backend:
     compiles_per_shape = True
 
     def __init__(self, threads: int) -> None:
-        self._core = ov.Core()
+        self.threads, self._core = threads, ov.Core()
         for_cpu = _X86_CONFIG if platform.machine().lower() in ("x86_64", "amd64") else _ARM_CONFIG
         self._config: dict[str, Any] = {**_CONFIG, **for_cpu, "INFERENCE_NUM_THREADS": threads}
 

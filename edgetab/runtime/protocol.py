@@ -38,6 +38,7 @@ class Graph(Protocol):
 class Backend(Protocol):
     name: str
     description: str  # its version, and the device
+    threads: int  # of the CPU, which workers may share out
     compiles_per_shape: bool  # whether callers should pad their inputs to a few sizes
 
     def load(self, model: ModelFile, graph: str) -> Graph: ...

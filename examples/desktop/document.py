@@ -2,19 +2,16 @@
 
 import hashlib
 import io
-from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
 import cv2
-import pypdfium2
 
 import edgetab
 from edgetab.core.files import read_bytes
 from edgetab.core.types import Box, Pixels
 from edgetab.io.documents import open_document
-from edgetab.io.images import is_pdf, open_frames
 from edgetab.io.sources import source_name
 
 
@@ -50,23 +47,15 @@ def open_pixels(name: str, pixels: Pixels) -> Document:
 
 
 def open_bytes(name: str, data: bytes, password: str | None = None) -> Document:
-    if is_pdf(file := io.BytesIO(data)):
-        # edgetab says better than PDFium why a file cannot be opened.
-        with closing(open_document(data, 1, password, text_layer=True)) as pages:
-            next(pages)
-        with closing(pypdfium2.PdfDocument(data, password)) as pdf:
-            n_pages = len(pdf)
-    else:
-        with open_frames(file, name) as frames:
-            n_pages = frames.count
+    file = io.BytesIO(data)
+    file.name = name  # for the messages
+    with open_document(file, None, password, text_layer=True) as document:
+        n_pages = len(document.numbers)
     return Document(name, data, hashlib.sha256(data).hexdigest(), n_pages, password)
 
 
 def _render(data: bytes, number: int, password: str | None) -> Picture:
-    with closing(open_document(data, number, password, text_layer=False)) as pages:
-        page = next(pages)
-    if isinstance(page, edgetab.EdgetabError):
-        raise page
-    backdrop = page.backdrop
+    with open_document(data, number, password, text_layer=False) as document, document.open_page(number) as page:
+        backdrop = page.backdrop
     is_stretched = backdrop.pixels.shape != page.pixels.shape[:2]  # a fax, whose boxes are in its stored pixels
     return Picture(backdrop.pixels if is_stretched else page.pixels, backdrop.scale)

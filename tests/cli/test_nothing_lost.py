@@ -177,28 +177,28 @@ def test_the_good_pages_are_saved_and_the_bad_one_is_named_each_time(capsys, out
 
 
 @pytest.fixture
-def ctrl_c_in_page_2(monkeypatch):
-    read_document = edgetab.recognizer.read_document
+def ctrl_c_in_page_3(monkeypatch):
+    read_page = edgetab.pipeline.pages.read_page
 
-    def interrupted(pages, *rest):
-        if pages[0].number == 2:
+    def interrupted(page, *rest):
+        if page.number == 3:
             signal.raise_signal(signal.SIGINT)
-        return read_document(pages, *rest)
+        return read_page(page, *rest)
 
     Path("report.pdf").write_bytes(pdf([[ROWS, 9]] * 4))
-    return lambda patch=monkeypatch: patch.setattr(edgetab.recognizer, "read_document", interrupted)
+    return lambda patch=monkeypatch: patch.setattr(edgetab.pipeline.pages, "read_page", interrupted)
 
 
 @pytest.mark.parametrize("out", ["out/ --resume", "out/report.json"])
-def test_ctrl_c_keeps_the_pages_that_are_done(ctrl_c_in_page_2, monkeypatch, out):
+def test_ctrl_c_keeps_the_pages_that_are_done(ctrl_c_in_page_3, monkeypatch, out):
     with monkeypatch.context() as patch:
-        ctrl_c_in_page_2(patch)
+        ctrl_c_in_page_3(patch)
         assert run(f"report.pdf in -o {out}") == 130
     assert [path.name for path in Path("out").glob("*.json")] == ["report.json"]
-    assert rows_in("out/report.json") == [ROWS] * 2
+    assert rows_in("out/report.json") == [ROWS] * 3
     assert run(f"report.pdf -o {out}") == 0
     assert rows_in("out/report.json") == [ROWS] * 4
-    ctrl_c_in_page_2()
+    ctrl_c_in_page_3()
     assert run(f"report.pdf -o {out.split()[0]}") == 130
     assert rows_in("out/report.json") == [ROWS] * 4  # a fragment replaces no finished result
     assert signal.getsignal(signal.SIGINT) is signal.default_int_handler

@@ -12,6 +12,7 @@ from PIL import Image, TiffImagePlugin
 import edgetab
 from edgetab import EdgetabError
 from edgetab.io.images import SAMPLE
+from edgetab.runtime import usable_cores
 from tests.helpers import ROWS, SAMPLE_ROWS, Sheet, pdf
 from tests.io.damage import tiff, tiff_with_bad_pages
 
@@ -52,17 +53,32 @@ def test_the_hosts_own_tiff_errors_still_show(capfd):
 
 
 def test_any_failure_within_a_page_costs_only_that_page(recognizer, monkeypatch):
-    read_document = edgetab.recognizer.read_document
+    read_page = edgetab.pipeline.pages.read_page
 
-    def failing(pages, *rest):
-        if pages[0].number == 2:
+    def failing(page, *rest):
+        if page.number == 2:
             raise MemoryError
-        return read_document(pages, *rest)
+        return read_page(page, *rest)
 
-    monkeypatch.setattr(edgetab.recognizer, "read_document", failing)
+    monkeypatch.setattr(edgetab.pipeline.pages, "read_page", failing)
     pages, message = pages_until_error(recognizer.extract(pdf([[ROWS, 9]] * 3)))
     assert pages == [1, 3]
     assert "Page 2: Reading failed with MemoryError" in message
+
+
+@pytest.mark.skipif(usable_cores() < 2, reason="needs two cores")
+def test_pages_are_read_side_by_side_and_never_behind_the_callers_back(monkeypatch):
+    document, read_page, threads = pdf([[ROWS, 9], [12], [4, ROWS]] * 3), edgetab.pipeline.pages.read_page, set()
+    alone = [table.to_json() for table in edgetab.Recognizer(threads=1).extract(document)]
+
+    def noted(*arguments):
+        threads.add(threading.current_thread())
+        return read_page(*arguments)
+
+    monkeypatch.setattr(edgetab.pipeline.pages, "read_page", noted)
+    for table, expected in zip(edgetab.Recognizer(threads=2).extract(document), alone, strict=True):
+        assert table.to_json() == expected
+        assert len(threads) > 1 and not any(thread.is_alive() for thread in threads)
 
 
 def test_thumbnails_are_not_pages(recognizer):

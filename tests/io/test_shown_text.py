@@ -19,7 +19,7 @@ from reportlab.pdfgen.canvas import Canvas
 from edgetab import EdgetabError
 from edgetab.core.leaders import blank_leaders
 from edgetab.io.layer.calls import LOCK
-from edgetab.io.pdf import pdf_pages
+from edgetab.io.pdf import open_pdf
 from edgetab.networks.readers.ctc import Reading
 from edgetab.pipeline.text.reconciling import reconcile
 from tests.helpers import ROWS, pdf
@@ -41,7 +41,7 @@ def sheet(draw, rotation=0):
 
 def shown(data):
     """The words below the sheet's line of prose."""
-    for page in pdf_pages(io.BytesIO(data), "a.pdf", 1, None, True):
+    with open_pdf(io.BytesIO(data), "a.pdf", 1, None, True) as document, document.open_page(1) as page:
         words = " ".join(page.read_layer((0, 0, 595, 595)).shown.texts)
     return " ".join(words.replace(PROSE, "").split())
 
@@ -152,7 +152,8 @@ def test_a_stamp_leaves_a_scan_a_scan(recognizer):
     canvas.drawImage(picture, 0, 0, 595, 842)
     write(canvas, "ABC-000123", 480, 40)
     canvas.save()
-    assert [page.read_words for page in pdf_pages(io.BytesIO(buffer.getvalue()), "a.pdf", 1, None, True)] == [None]
+    with open_pdf(io.BytesIO(buffer.getvalue()), "a.pdf", 1, None, True) as document, document.open_page(1) as page:
+        assert page.read_words is None
     assert [table.to_rows() for table in recognizer.extract(buffer.getvalue())] == [ROWS]
 
 

@@ -29,6 +29,7 @@ def create(threads: int) -> Backend:
 
 class _Backend:
     name = "tensorrt"
+    threads = 1
     compiles_per_shape = True
 
     def __init__(self, library: Library, driver: Driver) -> None:

@@ -21,6 +21,7 @@ class Recorder:
             backend.description,
             backend.compiles_per_shape,
         )
+        self.threads = 1  # so that feeds come in order
         self.feeds: dict[str, Feeds] = defaultdict(list)
         self._backend, self._wanted = backend, wanted
 

@@ -16,7 +16,7 @@ from edgetab.io.page import Page
 from edgetab.networks.registry import DETECTOR_FAMILIES, Models
 from edgetab.networks.thresholds import QuickReadThresholds
 from edgetab.pipeline.detect import find_tables
-from edgetab.pipeline.flow import Options, read_document
+from edgetab.pipeline.flow import Options, read_page
 from edgetab.runtime import choose_backend
 from edgetab.runtime.modelfile import ModelFile
 from edgetab.runtime.protocol import Backend
@@ -96,9 +96,8 @@ def _answer(models: Models, family: str, pixels: Pixels) -> Table:
     if family in DETECTOR_FAMILIES:
         return Table(cells=[Cell(0, 0, 1, 1, tuple(box)) for box in find_tables(page, models.detector)[1].boxes])
     try:
-        return next(
-            read_document([page], models, Options(text=family == "quickread", is_one_table=True), None), Table()
-        )
+        tables = read_page(page, models, Options(text=family == "quickread", is_one_table=True), None)
+        return next(iter(tables), Table())
     except EdgetabError:
         if family != "tablemaster":
             raise
