@@ -1,15 +1,22 @@
 """One module for each inference runtime, imported only when it is chosen."""
 
 import importlib
+import logging
 import os
+import sys
 from importlib.util import find_spec
 
 from edgetab.errors import EdgetabError, needs_extra, needs_package
 from edgetab.runtime.protocol import Backend
 
 # Both CPU runtimes report home unless these are set before they are imported, and stay set.
-os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-os.environ["OPENVINO_TELEMETRY_OPTOUT"] = "1"
+for _module, _opt_out in {"onnxruntime": "ORT_DISABLE_TELEMETRY", "openvino": "OPENVINO_TELEMETRY_OPTOUT"}.items():
+    if _module in sys.modules and os.environ.get(_opt_out) != "1":
+        logging.getLogger(__name__).warning(
+            "%s was imported before edgetab, so its telemetry may be on. Set %s=1 before importing it.",
+            _module, _opt_out,
+        )  # fmt: skip
+    os.environ[_opt_out] = "1"
 
 # The back ends that can run each kind of model file. ONNX Runtime comes first: see docs/benchmarks.md.
 RUNS_ON = {"onnx": ("onnxruntime", "openvino", "tensorrt"), "openvino": ("openvino",), "tensorrt": ("tensorrt",)}

@@ -200,3 +200,10 @@ def test_it_pickles_as_its_settings(monkeypatch):
     assert len(pickle.dumps(recognizer)) < 500
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
         assert [table.to_rows() for table in pool.map(recognizer.run, [SAMPLE] * 2)] == [SAMPLE_ROWS] * 2
+
+
+@pytest.mark.parametrize("opted_out", ["", "1"])
+def test_a_runtime_that_was_imported_first_is_reported(opted_out):
+    code = "import sys; sys.modules['onnxruntime'] = sys; import edgetab"  # the real one would report home
+    stderr = python(code, env=os.environ | {"ORT_DISABLE_TELEMETRY": opted_out}).stderr
+    assert ("Set ORT_DISABLE_TELEMETRY=1" in stderr) == (not opted_out)

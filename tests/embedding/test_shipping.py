@@ -54,6 +54,8 @@ def test_a_frozen_app_runs_alone(tmp_path, backend):
     home.mkdir()
     assert not list(app.glob(f"_internal/{'openvino' if backend == 'onnxruntime' else 'onnxruntime'}"))
     assert not (app / "_internal" / "torch").exists()
+    notices = {path.name for path in app.rglob("*")}
+    assert {"NOTICE", "LICENSE-3RD-PARTY.txt", "LICENSE_GEOS"} <= notices
     (tmp_path / "report.pdf").write_bytes(pdf([[4, ROWS, 9]]))
     jail = [shutil.which("unshare") or "unshare", "--map-root-user", "--net", "--mount", "sh", "-c"]
     script = f'{shutil.which("mount")} --bind -o ro "$0" "$0" && PATH= exec "$@"'

@@ -1,6 +1,7 @@
 """The TensorRT back end. It runs engine files, and builds engines from ONNX models on first use."""
 
 import threading
+import weakref
 from collections import Counter
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -11,8 +12,8 @@ from edgetab.errors import EdgetabError
 from edgetab.runtime.modelfile import ModelFile, ShapeRange
 from edgetab.runtime.protocol import Backend, Graph, Session, Tensor, state_pairs
 from edgetab.runtime.tensorrt.building import target
-from edgetab.runtime.tensorrt.cache import cached_engine
-from edgetab.runtime.tensorrt.cuda import Driver, current, open_driver
+from edgetab.runtime.tensorrt.cache import KernelCache, cached_engine
+from edgetab.runtime.tensorrt.cuda import Driver, current
 from edgetab.runtime.tensorrt.library import Library, load_library
 from edgetab.runtime.tensorrt.memory import Arena, Buffer, DeviceTensor
 
@@ -24,7 +25,7 @@ type _Bindings = tuple[tuple[str, int, tuple[int, ...] | None], ...]  # each ten
 
 
 def create(threads: int) -> Backend:
-    return _Backend(load_library(), open_driver())
+    return _Backend(library := load_library(), library.driver())
 
 
 class _Backend:
@@ -56,7 +57,12 @@ class _Graph:
         self._engine = engine = self._runtime.deserialize_cuda_engine(plan)
         if engine is None:
             raise library.failure("load this engine", REBUILD)
-        if not library.is_rtx:
+        if library.is_rtx:  # that edition captures CUDA graphs itself, once its kernels have settled
+            self._settings = engine.create_runtime_config()
+            self._settings.cuda_graph_strategy = trt.CudaGraphStrategy.WHOLE_GRAPH_CAPTURE
+            weakref.finalize(self, KernelCache(self._settings, plan, driver).save)  # or at exit
+        else:
+            self._settings = trt.ExecutionContextAllocationStrategy.USER_MANAGED
             self._scratch = Buffer(Arena(driver), np.uint8, (max(engine.device_memory_size_v2, 1),))
         self.context = self.create_context()
         names = [engine.get_tensor_name(n) for n in range(engine.num_io_tensors)]
@@ -78,13 +84,7 @@ class _Graph:
             raise self.library.failure(f"take {name} of shape {shape}", "Rebuild the engine with a larger --max-size.")
 
     def create_context(self) -> Any:
-        trt = self.library.api
-        if self.library.is_rtx:  # that edition captures CUDA graphs itself, once its kernels have settled
-            self._config = settings = self._engine.create_runtime_config()
-            self._config.cuda_graph_strategy = trt.CudaGraphStrategy.WHOLE_GRAPH_CAPTURE
-        else:
-            settings = trt.ExecutionContextAllocationStrategy.USER_MANAGED
-        if (context := self._engine.create_execution_context(settings)) is None:
+        if (context := self._engine.create_execution_context(self._settings)) is None:
             raise self.library.failure("start this engine", REBUILD)
         if not self.library.is_rtx:
             context.set_device_memory(self._scratch.address, self._scratch.size)

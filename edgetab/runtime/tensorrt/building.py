@@ -8,7 +8,8 @@ from edgetab.runtime.modelfile import ModelFile, ShapeRange
 from edgetab.runtime.tensorrt.cuda import current, open_driver
 from edgetab.runtime.tensorrt.library import Library, load_library
 
-ANY_GPU = "any RTX GPU"
+ANY_GPU = "any RTX GPU"  # from the 30 series on
+_TURING = "(7.5)"  # the 20 series, which needs an engine of its own
 
 
 def build_engine(model: ModelFile, precision: str = "fp16") -> ModelFile:
@@ -27,7 +28,7 @@ def build_engine(model: ModelFile, precision: str = "fp16") -> ModelFile:
     if library.is_rtx:  # it builds with no GPU, and finishes the engine on the one that runs it
         graphs = build_all()
     else:
-        with current(open_driver()):
+        with current(library.driver()):
             graphs = build_all()
     return replace(typed, runtime="tensorrt", graphs=graphs, source=typed.source | {"tensorrt": target(library)})
 
@@ -35,8 +36,19 @@ def build_engine(model: ModelFile, precision: str = "fp16") -> ModelFile:
 def target(library: Library) -> dict[str, str]:
     """What a plan built here is tied to."""
     if library.is_rtx:
-        return {"library": library.name, "gpu": ANY_GPU, "platform": "any"}
+        return {
+            "library": library.name,
+            "gpu": f"a Turing GPU {_TURING}" if _has_turing() else ANY_GPU,
+            "platform": "any",
+        }
     return {"library": library.name, "gpu": open_driver().gpu, "platform": sys.platform}
+
+
+def _has_turing() -> bool:
+    try:
+        return open_driver().gpu.endswith(_TURING)
+    except EdgetabError:  # TensorRT-RTX builds with no GPU
+        return False
 
 
 def limit_tiles(model: ModelFile, height: int, width: int) -> ModelFile:
@@ -74,6 +86,9 @@ def _build_plan(library: Library, name: str, graph: bytes, shapes: dict[str, Sha
     config.clear_flag(trt.BuilderFlag.TF32)  # what the graph keeps in FP32 must be FP32
     if not library.is_rtx:  # or the plan would suit only this very model of GPU
         config.hardware_compatibility_level = trt.HardwareCompatibilityLevel.SAME_COMPUTE_CAPABILITY
+    elif _has_turing():
+        config.num_compute_capabilities = 1
+        config.set_compute_capability(trt.ComputeCapability.SM75, 0)
     for tensor, (least, usual, most) in shapes.items():
         profile.set_shape(tensor, least, usual, most)
     config.add_optimization_profile(profile)

@@ -21,6 +21,7 @@ class Driver(Protocol):
     """Every call but `push` needs the context to be current. Streams are whatever `stream` returned."""
 
     gpu: str  # its name and compute capability
+    cuda_version: int  # the newest major version that it runs
 
     def push(self) -> None: ...
     def pop(self) -> None: ...
@@ -69,6 +70,7 @@ class _PyCuda:
         self._cuda, self._context = driver, device.retain_primary_context()
         self._streams: dict[int, Any] = {}
         self.gpu = "{} ({}.{})".format(device.name(), *device.compute_capability())
+        self.cuda_version = driver.get_driver_version() // 1000
 
     def push(self) -> None:
         self._context.push()
@@ -118,6 +120,7 @@ class _Bindings:
 
         self._cuda = driver
         self._check(driver.cuInit(0))
+        self.cuda_version = self._check(driver.cuDriverGetVersion()) // 1000
         device = self._check(driver.cuDeviceGet(0))
         self._context = self._check(driver.cuDevicePrimaryCtxRetain(device))
         name = self._check(driver.cuDeviceGetName(128, device)).partition(b"\0")[0].decode()

@@ -26,6 +26,7 @@ class Device:
         self.thread, self.capacity = threading.local(), 2**33
         self.allocations = self.replays = 0
         self.downloads = []
+        self.cuda_version, self.is_rtx, self.compilations = 13020, False, 0
 
     def push(self):
         self.thread.depth = getattr(self.thread, "depth", 0) + 1
@@ -96,6 +97,7 @@ def cuda_bindings(device):
 
     functions = {
         "cuInit": lambda flags: None,
+        "cuDriverGetVersion": lambda: device.cuda_version,
         "cuDeviceGet": lambda ordinal: 0,
         "cuDevicePrimaryCtxRetain": lambda gpu: "primary",
         "cuDeviceGetName": lambda length, gpu: b"Stand-in\0  ",
@@ -147,6 +149,7 @@ def pycuda(device):
     )
     return SimpleNamespace(
         init=lambda: None,
+        get_driver_version=lambda: device.cuda_version,
         Device=lambda ordinal: gpu,
         Context=device,
         MemoryError=MemoryError,
@@ -163,9 +166,10 @@ def pycuda(device):
     )
 
 
-def tensorrt(device, version):
+def tensorrt(device, version, is_rtx=False):
     def builder(logger):
-        device.require_context()
+        if not is_rtx:
+            device.require_context()
 
         def network(flags):
             assert flags == 1 << 1, "not strongly typed"
@@ -185,7 +189,7 @@ def tensorrt(device, version):
             return SimpleNamespace(ranges=ranges, set_shape=lambda name, *shapes: ranges.update({name: shapes}))
 
         def build(network, config):
-            assert config.hardware_compatibility_level == "same", "a plan for this very model of GPU only"
+            assert is_rtx or config.hardware_compatibility_level == "same", "a plan for this very model of GPU only"
             assert all((np.diff(shapes, axis=0) >= 0).all() for shapes in config.profiles[0].ranges.values())
             return memoryview(pickle.dumps((network.graph, config.profiles[0].ranges)))
 
@@ -223,6 +227,7 @@ def tensorrt(device, version):
         nptype=lambda dtype: dtype,
         ExecutionContextAllocationStrategy=SimpleNamespace(USER_MANAGED="user"),
         HardwareCompatibilityLevel=SimpleNamespace(SAME_COMPUTE_CAPABILITY="same"),
+        CudaGraphStrategy=SimpleNamespace(WHOLE_GRAPH_CAPTURE="whole"),
         BuilderFlag=SimpleNamespace(TF32=6),
         NetworkDefinitionCreationFlag=SimpleNamespace(STRONGLY_TYPED=1),
         TensorIOMode=SimpleNamespace(OUTPUT="output"),
@@ -256,9 +261,24 @@ class Engine:
     def get_tensor_dtype(self, name):
         return self.dtypes[name]
 
-    def create_execution_context(self, strategy):
-        assert strategy == "user", "each context would take scratch memory of its own"
+    def create_runtime_config(self):
+        config = SimpleNamespace(create_runtime_cache=Kernels)
+        config.set_runtime_cache = lambda kernels: setattr(config, "kernels", kernels)
+        return config
+
+    def create_execution_context(self, settings):
+        if settings == "user":  # any other strategy would give each context scratch memory of its own
+            return Context(self)
+        self.device.compilations += not settings.kernels
+        settings.kernels[:] = b"compiled"
         return Context(self)
+
+
+class Kernels(bytearray):
+    deserialize = bytearray.extend
+
+    def serialize(self):
+        return memoryview(self)
 
 
 class Context:
@@ -305,7 +325,8 @@ class Context:
         def work():
             assert alive(), "its context is gone"
             assert (alive().last_run, alive().addresses) == (shapes, addresses), "its context has changed"
-            device.view(*alive().scratch, np.uint8)
+            if not device.is_rtx:
+                device.view(*alive().scratch, np.uint8)
             feed = {name: device.view(addresses[name], shapes[name], engine.dtypes[name]) for name in engine.inputs}
             results = dict(zip(engine.outputs, engine.session.run(None, feed), strict=True))
             engine.known[str(sorted(shapes.items()))] = {name: value.shape for name, value in results.items()}

@@ -10,9 +10,11 @@ from edgetab import EdgetabError
 from edgetab.cli import main
 from edgetab.io.images import SAMPLE
 from edgetab.runtime.modelfile import ModelFile
+from edgetab.runtime.tensorrt.building import build_engine
 from edgetab.runtime.tensorrt.cuda import open_driver
 from edgetab.runtime.tensorrt.library import load_library
 from tests.helpers import ROWS, SAMPLE_ROWS, Sheet, python
+from tests.runtime.tensorrt.stand_in import tensorrt
 
 both_bindings = pytest.mark.parametrize("stand_in", ["cuda-bindings", "pycuda"], indirect=True)
 
@@ -139,6 +141,27 @@ def test_out_of_device_memory_passes(stand_in, build):
         recognizer.run(SAMPLE, text=False)
     stand_in.capacity = 2**33
     assert recognizer.run(SAMPLE, text=False).n_rows == 7
+
+
+@both_bindings
+def test_an_old_driver_is_named(stand_in, build):
+    path, stand_in.cuda_version = build(), 11080
+    open_driver.cache_clear()
+    for attempt in (lambda: edgetab.Recognizer(path), lambda: build_engine(ModelFile.open("fasttab"))):
+        with pytest.raises(EdgetabError, match=r"driver is too old: it runs CUDA 11.*Install driver"):
+            attempt()
+
+
+def test_tensorrt_rtx_compiles_its_kernels_once(stand_in, build, monkeypatch):
+    stand_in.is_rtx = True
+    monkeypatch.setenv("EDGETAB_TENSORRT", "tensorrt_rtx")
+    monkeypatch.setitem(sys.modules, "tensorrt_rtx", tensorrt(stand_in, "1.7.1", is_rtx=True))
+    path = build("--max-size", "256", "512")
+    for _ in range(2):
+        with edgetab.Recognizer(path) as recognizer:
+            assert recognizer.run(SAMPLE, text=False).n_rows == 7
+        gc.collect()
+        assert stand_in.compilations == 2  # the grid net's and the span net's
 
 
 def test_no_driver_and_no_tensorrt(stand_in, monkeypatch):

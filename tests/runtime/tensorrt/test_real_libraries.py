@@ -7,11 +7,14 @@ import re
 import shutil
 import subprocess
 import sys
+import tarfile
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 from edgetab.runtime.modelfile import BUNDLED, ModelFile
+from edgetab.runtime.tensorrt import building
 from edgetab.runtime.tensorrt.building import build_engine
 from tests.helpers import ROOT, python
 
@@ -50,6 +53,13 @@ RTX_ONLY = [
     "CudaGraphStrategy.WHOLE_GRAPH_CAPTURE",
     "ICudaEngine.create_runtime_config",
     "IRuntimeConfig.cuda_graph_strategy",
+    "IRuntimeConfig.create_runtime_cache",
+    "IRuntimeConfig.set_runtime_cache",
+    "IRuntimeCache.serialize",
+    "IRuntimeCache.deserialize",
+    "ComputeCapability.SM75",
+    "IBuilderConfig.num_compute_capabilities",
+    "IBuilderConfig.set_compute_capability",
 ]
 DESCRIBE = """
 import functools, importlib, json, sys
@@ -71,7 +81,7 @@ def assert_signatures(docs):
 
 def test_the_list_of_calls_is_complete():
     used = set(re.findall(r"\b(?:builder|parser|config|profile|_runtime|_?engine|context)\.([a-z]\w+)\(", SOURCE))
-    assert used - {"push", "save", "create_runtime_config"} <= {name.partition(".")[2] for name in CALLS}
+    assert used - {"push", "save"} <= {name.partition(".")[2] for name in (*CALLS, *RTX_ONLY)}
 
 
 @needs_rtx
@@ -93,6 +103,16 @@ def test_tensorrt_rtx_builds_every_graph(fresh_gpu_modules, monkeypatch, name, p
 
 
 @needs_rtx
+def test_a_turing_gpu_gets_an_engine_of_its_own(fresh_gpu_modules, monkeypatch):
+    monkeypatch.setenv("EDGETAB_TENSORRT", "tensorrt_rtx")
+    portable = build_engine(model := ModelFile.open("quickread"))
+    monkeypatch.setattr(building, "open_driver", lambda: SimpleNamespace(gpu="NVIDIA GeForce RTX 2060 (7.5)"))
+    own = build_engine(model)
+    assert [engine.source["tensorrt"]["gpu"] for engine in (portable, own)] == ["any RTX GPU", "a Turing GPU (7.5)"]
+    assert own.graphs != portable.graphs
+
+
+@needs_rtx
 def test_the_script_needs_no_arguments(tmp_path):
     environment = os.environ | {"EDGETAB_TENSORRT": "tensorrt_rtx"}
     subprocess.run([sys.executable, ROOT / "export" / "build_trt.py"], cwd=tmp_path, env=environment, check=True)
@@ -110,6 +130,19 @@ def test_our_calls_exist_in_cuda_bindings():
     names = set(re.findall(r"\.(cu[A-Z]\w+)\(", SOURCE))
     assert len(names) > 20
     assert [name for name in names if not hasattr(driver, name)] == []
+
+
+def test_our_calls_exist_in_pycuda():
+    """It cannot be compiled without the CUDA toolkit, so its source is read."""
+    if not (archives := list((ROOT / ".venv-tensorrt").glob("pycuda-*.tar.gz"))):
+        pytest.skip("needs the source of pycuda, which .ci/run puts in .venv-tensorrt")
+    with tarfile.open(archives[0]) as archive:
+        wrappers = [member for member in archive if re.search(r"/src/wrapper/wrap_cudadrv\.cpp$", member.name)]
+        wrapper = archive.extractfile(wrappers[0]).read().decode()
+    ours = SOURCE.partition("class _PyCuda")[2].partition("class _Bindings")[0]
+    names = set(re.findall(r"(?:driver|_cuda|device|_context|Context|memory|base|stream|\])\.([A-Za-z]\w+)", ours))
+    assert len(names) > 15
+    assert [name for name in names if not re.search(rf"\b{name}\b", wrapper)] == []
 
 
 def test_our_calls_exist_in_full_tensorrt(tmp_path):
