@@ -10,6 +10,7 @@ from training.render.content import Content, Place
 from training.typeset.chance import Dice
 
 WHITE = 255
+UNBOXED_LABELS_SHARE = 0.08  # of grids: the rows' labels stand outside the rules
 _TINTS = (238, 238, 238, 221, 221, 204, 187)  # multiples of 17, which the saved pictures keep apart
 _UNFILLED_SHARES = {"none": 0.85, "booktabs": 0.8, "accounts": 0.7, "head": 0.5, "grid": 0.2, "columns": 0.2}
 _DARK_FILLS = (0, 34, 51, 68, 85, 102, 119)
@@ -165,6 +166,10 @@ def _choose_rules(dice: Dice, content: Content, ruling: str, cells: list[StyledC
             across[row, col:end_col] = thin if ruling == "grid" else strong
         elif ruling not in ("none", "accounts") and col == 0 and row > head and opens_ruled_group:
             across[row] = np.maximum(across[row], thin)
+    if ruling == "grid" and n_cols > 3 and dice.chance(UNBOXED_LABELS_SHARE):
+        across[:, 0] = down[:, 0] = 0
+        if dice.chance(0.3):
+            across[:head] = down[:head] = 0
     if frees_totals:
         _unbox_empty_totals(content, across, down)
     across[1:-1][owners[1:] == owners[:-1]] = 0
