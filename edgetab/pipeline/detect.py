@@ -14,6 +14,7 @@ from edgetab.core.words import Words
 from edgetab.errors import EdgetabError
 from edgetab.io.page import Page
 from edgetab.networks.page import Detection, Detector
+from edgetab.pipeline.patches.boxes import complete
 from edgetab.pipeline.records import Region
 from edgetab.pipeline.rectify.search import flatten_page
 
@@ -26,7 +27,7 @@ def detect(page: Page, detector: Detector, margin_ems: float) -> list[Region]:
     """In reading order. Each region takes in `margin_ems` of the page around its table."""
     view, detection = find_tables(page, detector)
     _log.debug("the detector found %d table(s)", len(detection.boxes))
-    boxes, regions = detection.boxes, []
+    boxes, regions = complete(view.pixels, detection), []
     outlines, captions, notes = (view.to_caller(corners(some)) for some in (boxes, detection.captions, detection.notes))
     for n in _reading_order(boxes, list(range(len(boxes)))):
         box = _with_margin(boxes[n], np.delete(boxes, n, 0), margin_ems * detection.font_px)

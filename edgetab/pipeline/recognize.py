@@ -11,6 +11,7 @@ from edgetab.io.page import Page
 from edgetab.networks.fasttab.model import FastTab
 from edgetab.networks.tablemaster.model import TableMaster
 from edgetab.pipeline.drawn import as_drawn
+from edgetab.pipeline.patches.last_row import with_last_row
 from edgetab.pipeline.records import Prediction, Region
 
 _SLACK_EMS = 0.3  # around a table, so that its outer rules and letters stay whole
@@ -43,7 +44,8 @@ def recognize(prediction: Prediction, page: Page, region: Region, tablemaster: T
 
 def _without_margin(prediction: Prediction, outline: Array) -> Prediction:
     """Keeps what either network took for the table, so that print which only one of them did is not lost."""
-    crop, structure, detected = prediction.crop, prediction.structure, prediction.view.from_caller(outline)
+    crop, detected = prediction.crop, prediction.view.from_caller(outline)
+    structure = with_last_row(prediction.structure, detected[:, 1].max(), crop.font_px)
     points = np.vstack([detected, np.stack([structure.xs[[0, -1]], structure.ys[[0, -1]]], 1)])
     slack = _SLACK_EMS * crop.font_px
     x0, y0, x1, y1 = np.r_[points.min(0) - slack, points.max(0) + slack + 1].clip(0).astype(int).tolist()
