@@ -55,6 +55,7 @@ def framed(title, note):
     ys = [700 - 18 * n for n in range(len(ROWS) + 1)]
     canvas.grid([70 + 112 * n for n in range(5)], ys)
     for (row, col), text in np.ndenumerate(np.array(ROWS, object)):
+        canvas.setFont("Helvetica" if row else "Helvetica-Bold", 10)
         canvas.drawString(76 + 112 * col, ys[row] - 13, text)
     canvas.rect(70, ys[-1] - 18, 448, 18)
     canvas.drawString(76, ys[-1] - 13, note)

@@ -130,7 +130,7 @@ class TestChromium:
     @pytest.mark.parametrize("language", ["vi", "el", "ru", "zh_Hans", "zh_Hant", "ja", "ko", "ar", "he", "hi", "th"])
     def test_every_script_is_written_without_a_word_list(self, chromium, language):
         require(find_chromium, language)
-        sheet = chromium.draw(compose_web_page(wording(language, seed=language), None, "invoice"))
+        sheet = chromium.draw(compose_web_page(wording(language, seed=f"{language}1"), None, "invoice"))
         _, grids = assert_labels_agree_with_ink(sheet)
         texts = [cell.text for grid in grids for cell in grid.cells]
         assert texts.count(None) <= len(grids[0].col_bounds)  # headings may be turned on their side

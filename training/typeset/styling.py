@@ -166,7 +166,8 @@ def _choose_rules(dice: Dice, content: Content, ruling: str, cells: list[StyledC
             across[row, col:end_col] = thin if ruling == "grid" else strong
         elif ruling not in ("none", "accounts") and col == 0 and row > head and opens_ruled_group:
             across[row] = np.maximum(across[row], thin)
-    if ruling == "grid" and n_cols > 3 and dice.chance(UNBOXED_LABELS_SHARE):
+    has_labels = all(content.texts[cell] for cell in owners[head:, 0])
+    if ruling == "grid" and n_cols > 3 and has_labels and dice.chance(UNBOXED_LABELS_SHARE):
         across[:, 0] = down[:, 0] = 0
         if dice.chance(0.3):
             across[:head] = down[:head] = 0

@@ -13,7 +13,7 @@ _STRAY_PX = 1.0  # in the thumbnail
 _COMPARED_EM_PX, _MOST_COMPARED_PX = 13, 300_000  # the second keeps a frame's time down
 _WORD_PX, _LETTER_PX, _GLARE_REACH_PX = (27, 11), (5, 7), 55
 _PRINT_DEVIATION, _LEAST_CORRELATION = 0.3, 0.5  # the first is a share of the strongest print's
-_ODD_LETTER_RATIO, _LEAST_RESIDUE_SHARE = 30, 0.002  # the second is for frames with no grain
+_ODD_LETTER_RATIO, _LEAST_RESIDUE_SHARE = 45, 0.002  # the second is for frames with no grain
 _INNER = np.s_[4:-4, 4:-4]  # of a patch, whose edges cut through print
 
 

@@ -81,7 +81,7 @@ def _boxed_total(inked: Array, top: int, bottom: int) -> int:
 
 
 def _labels_start(inked: Array, x0: int, y0: int, x1: int, y1: int, rows_end: int) -> int:
-    """Takes in the nearest ink on the left, if it is one narrow column of text that ends with the rows or their total."""
+    """Takes in the nearest ink on the left, if it is one narrow column of text that ends with the rows or total."""
     top, edge = max(y0 - 2 * _EM, 0), max(x0 - _EM // 2, 0)
     if not edge or not len(blocks := _blocks(inked[y0:y1, :edge])):
         return x0

@@ -72,7 +72,7 @@ def test_buffers_are_made_once_and_features_stay_on_the_device(stand_in, build):
     recognizer = edgetab.Recognizer(build("--max-size", "256", "512"))
     first = recognizer.run(SAMPLE, text=False)
     allocations, stand_in.downloads = stand_in.allocations, []
-    recognizer.run(Sheet().image, text=False)
+    recognizer.run(Sheet(px=16).image, text=False)
     assert all(recognizer.run(SAMPLE, text=False) == first for _ in range(5))
     assert stand_in.allocations == allocations
     assert len(stand_in.downloads) == 6 * 5  # both axes' logits, the lines, the orientation and the grid cells
