@@ -34,7 +34,7 @@ class FastTabThresholds(Thresholds):
     augmentation_loss: float = 0.6  # a grid with more loss gets a second forward pass
     hollow_line_loss: float = 0.1  # a blank row or column that rules mark out has less
     sure_probability: float = 0.95  # of the whole structure; below it, the grid is checked against the rules
-    doubtful_confidence: float = 0.7  # a cell below this gets a warning
+    doubtful_confidence: float = 0.8  # a cell below this gets a warning
     empty_grid_confidence: float = 0.5  # a grid with no text needs more, to be a table
 
     # For rectifying.
