@@ -113,8 +113,8 @@ def exhibit(
         style += ";" + font_family(pick_stack(look, page.words.language))
     body = "".join(f'<tr style="{height}">{cells}</tr>' for height, cells in zip(heights, rows, strict=True))
     if is_boxed and "t" in table.cells[-1].flags and dice.chance(DETACHED_TOTAL_SHARE):
-        before, start, last = body.rpartition("<tr ")
-        body = f'{before}<tr style="height:{dice.uniform(0.4, 1.8):.1f}em"><td></td></tr>{start}{last}'
+        before, start, total = body.rpartition("<tr ")
+        body = f'{before}<tr style="height:{dice.uniform(0.4, 1.8):.1f}em"><td></td></tr>{start}{total}'
     columns = _column_widths(table, width_ems) if is_wide and (genre == "form" or dice.chance(0.6)) else ""
     html = f'<table data-least-rows={table.header_rows + 2} style="{style}">{columns}{body}</table>'
     above, below = "", ""
