@@ -9,7 +9,7 @@ from edgetab.core.words import Words
 from edgetab.io.page import Page
 from edgetab.networks.registry import Models
 from edgetab.pipeline.assemble import assemble
-from edgetab.pipeline.bands import area_with, find_bands
+from edgetab.pipeline.bands import Band, area_with, find_bands
 from edgetab.pipeline.context import with_context
 from edgetab.pipeline.detect import detect, given_region
 from edgetab.pipeline.guides import Guides, with_columns
@@ -63,12 +63,14 @@ def _read(region: Region, page: Page, models: Models, options: Options, source: 
     prediction = recognize(prediction, page, region, models.tablemaster)
     if columns := options.guides.columns:
         prediction = with_columns(prediction, columns)
-    texts = _read_text(prediction, region, page, models, options)
+    texts, bands = _read_text(prediction, region, page, models, options)
     if texts and region.outline is not None and (inner := without_title_rows(prediction, texts)) is not prediction:
-        prediction, texts = inner, _read_text(inner, region, page, models, options)
+        prediction = inner
+        texts, bands = _read_text(prediction, region, page, models, options)
     if texts is None:
         _log.debug("the text layer does not hold %s: reading it again as a scan", region)
         return region
+    texts = with_context(texts, bands, prediction.crop.font_px, models.readers)
     table = assemble(prediction, texts, page, source)
     table.surroundings = None if options.is_one_table else measure(table, page)
     return review(table, prediction, texts, page, region)
@@ -76,7 +78,7 @@ def _read(region: Region, page: Page, models: Models, options: Options, source: 
 
 def _read_text(
     prediction: Prediction, region: Region, page: Page, models: Models, options: Options
-) -> CellTexts | None:
+) -> tuple[CellTexts | None, list[Band]]:
     bands = find_bands(prediction, page, region) if options.text else []
     texts = read_text(prediction, page, models.readers, options.words, options.text, area_with(prediction, bands))
-    return texts and with_context(texts, bands, prediction.crop.font_px, models.readers)
+    return texts, bands
