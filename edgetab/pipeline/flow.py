@@ -64,8 +64,8 @@ def _read(region: Region, page: Page, models: Models, options: Options, source: 
     if columns := options.guides.columns:
         prediction = with_columns(prediction, columns)
     texts, bands = _read_text(prediction, region, page, models, options)
-    if texts and region.outline is not None and (inner := without_title_rows(prediction, texts)) is not prediction:
-        prediction = inner
+    if texts and region.outline is not None and (inner := without_title_rows(prediction, region, texts)):
+        prediction, region = inner
         texts, bands = _read_text(prediction, region, page, models, options)
     if texts is None:
         _log.debug("the text layer does not hold %s: reading it again as a scan", region)

@@ -73,6 +73,12 @@ def test_a_caption_and_a_note_within_the_frame_are_no_rows(recognizer, text_laye
     assert table.header_rows == 1
 
 
+@pytest.mark.parametrize("text_layer", [True, False])
+def test_a_unit_line_alone_is_the_caption(recognizer, text_layer):
+    (table,) = recognizer.extract(framed("(in thousands)", NOTES[1]), text_layer=text_layer)
+    assert (table.caption, table.to_rows()) == ("(in thousands)", ROWS)
+
+
 def test_rows_without_a_label_stay(recognizer):
     (table,) = recognizer.extract(framed("Parts in stock", "Notes:"))
     assert [row[0] for row in table.to_rows()] == ["Parts in stock", *(row[0] for row in ROWS), "Notes:"]
