@@ -41,6 +41,12 @@ def paper_map(thumbnail: Pixels) -> Pixels:
     return cv2.GaussianBlur(closed, (_LIGHTING_BLUR_PX, _LIGHTING_BLUR_PX), 0)
 
 
+def has_light_print(grey: Pixels, window: int) -> bool:
+    """Print is the rarer tone within a `window` of a few lines, so it skews the levels. A shadow's edge does not."""
+    detail = cv2.subtract(grey, cv2.blur(grey, (window, window)), dtype=cv2.CV_32F)
+    return bool((detail * detail * detail).sum() > 0)
+
+
 def on_light_paper(page: Pixels) -> tuple[Pixels, int]:
     """The page, inverted if it has light print on dark, and then its paper's level."""
     median, paper = grey_levels(page, [0.5, _PAPER_QUANTILE])

@@ -3,6 +3,7 @@ import numpy as np
 import pytest
 import shapely
 
+from edgetab.pipeline.rectify.lighting import even_out
 from edgetab.tools import distort
 from tests.helpers import ROWS, Sheet
 
@@ -43,16 +44,35 @@ def test_a_grid_of_centred_text_is_set_upright_by_its_words(recognizer, quarters
     assert recognizer.run(np.rot90(sheet.image, quarters)).to_rows() == ROWS
 
 
+@pytest.mark.parametrize(("ground", "ink"), [(18, 225), (45, 190), (70, 255)])
+def test_a_dark_screenshot_is_not_taken_for_a_dim_photo(recognizer, ground, ink):
+    page = np.pad(np.asarray(Sheet(px=14, rules=False).image), 90, constant_values=255)
+    screen = np.interp(page, [0, 255], [ink, ground]).astype(np.uint8)
+    assert even_out(screen) is screen
+    assert [table.to_rows() for table in recognizer.extract(screen)] == [ROWS]
+
+
 def test_a_straight_table_is_left_alone(recognizer, sample):
     assert all(cell.outline is None for cell in recognizer.run(sample, text=False).cells)
 
 
-def test_a_photo_on_a_desk_with_a_shadow(recognizer):
+def on_a_desk(light):
+    """`light` takes x and y, from 0 to 1."""
     paper = np.pad(np.asarray(Sheet(ROWS + ROWS[1:]).image), 130, constant_values=255)
     corners = np.array([[0.05, 0.04], [-0.04, 0.01], [0.01, -0.02], [0, 0]])
     photo, cover = (
         np.pad(distort.keystone(part, corners), 70, constant_values=255) for part in (paper, np.zeros_like(paper))
     )
-    light = np.outer(np.linspace(0.9, 0.6, len(photo)), np.linspace(0.65, 1, photo.shape[1]))
-    photo = np.where(cover > 128, 45, photo) * light + np.random.default_rng(0).normal(0, 3, photo.shape)
-    assert [table.to_rows() for table in recognizer.extract(photo.clip(0, 255).astype(np.uint8))] == [ROWS + ROWS[1:]]
+    lit = np.where(cover > 128, 45, photo) * light(*np.meshgrid(*(np.linspace(0, 1, n) for n in photo.shape[::-1])))
+    return (lit + np.random.default_rng(0).normal(0, 3, photo.shape)).clip(0, 255).astype(np.uint8), photo < 100
+
+
+def test_a_photo_on_a_desk_with_a_shadow(recognizer):
+    photo, _ = on_a_desk(lambda x, y: (0.9 - 0.3 * y) * (0.65 + 0.35 * x))
+    assert [table.to_rows() for table in recognizer.extract(photo)] == [ROWS + ROWS[1:]]
+
+
+@pytest.mark.parametrize("top", [0.45, -1], ids=["over a corner", "over a side"])
+def test_print_in_a_deep_shadow_is_not_erased_with_the_desk(top):
+    photo, is_print = on_a_desk(lambda x, y: 0.9 - 0.58 * np.clip(60 * np.minimum(x - 0.55, y - top), 0, 1))
+    assert (even_out(photo)[is_print] < 150).mean() > 0.999
