@@ -1,7 +1,7 @@
 """The pictures of single lines of text that the readers take."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import cv2
@@ -10,12 +10,20 @@ import numpy as np
 from edgetab.core.crop import Crop
 from edgetab.core.types import Box, Pixels
 
+_PADDING_PX = 2  # above and below a line's ink, together
+
 
 @dataclass(frozen=True)
 class LineCrop:
     ink: Pixels  # a tight crop; 0 is paper
     em: float
     box: Box  # in the crop's pixels
+
+
+def with_least_em(lines: Sequence[LineCrop], share: float) -> list[LineCrop]:
+    """The taller lines are about an em high in any script, so a font is taken to be at least `share` of that."""
+    least = share * float(np.quantile([len(line.ink) - _PADDING_PX for line in lines], 0.8)) if lines else 0
+    return [line if line.em >= least else replace(line, em=least) for line in lines]
 
 
 def crop_line(crop: Crop, box: Sequence[int], paper: Callable[[Pixels], Any] = np.median) -> LineCrop | None:

@@ -45,6 +45,25 @@ def rule_stubs(sizes: Array, off_edge: Array, is_masked: Array, em: float) -> Ar
     return np.asarray((sizes[:, 0] <= 0.2 * em + 1) & (is_at_edge | (sizes[:, 1] > 1.5 * em)))
 
 
+def rule_dashes(boxes: Array, is_masked: Array, xs: Array, ys: Array, em: float) -> Array:
+    """Which blobs make up dashed or dotted rules: they are thin, and cover much of one of the grid's boundaries."""
+    sizes, centres = boxes[:, 2:] - boxes[:, :2], (boxes[:, :2] + boxes[:, 2:]) / 2
+    is_dash, is_crossing = np.zeros(len(boxes), bool), np.ones(len(boxes), bool)
+    for axis, (bounds, along) in enumerate(((xs, ys), (ys, xs))):
+        nearest = ((bounds[1:] + bounds[:-1]) / 2).searchsorted(centres[:, axis])
+        is_near = (np.abs(centres[:, axis] - bounds[nearest]) < 0.3 * em + 1) & (sizes[:, axis] <= 0.15 * em + 1)
+        off = np.full(len(boxes), np.inf)
+        shares = is_near * sizes[:, 1 - axis] / np.ptp(along)
+        # Unlike a column of 1s, a rule goes on between the lines of text.
+        is_dashed = (np.bincount(nearest, shares) > 0.3) & (np.bincount(nearest, shares * ~is_masked) > 0.1)
+        for n in np.flatnonzero(is_dashed):
+            # From the rule itself, since points and commas may lie as near to the boundary.
+            off[nearest == n] = np.abs(centres[nearest == n, axis] - np.median(centres[is_near & (nearest == n), axis]))
+        is_dash |= is_near & (off < 0.04 * em + 0.6)
+        is_crossing &= off < sizes[:, axis] / 2 + 0.6
+    return is_dash | is_crossing
+
+
 def without_dust(inked: Array, line_mask: Pixels, em: float) -> list[list[int]]:
     """A line's runs of ink along x, less the lone specks and bits of rule that the mask does not call text."""
     pieces = runs(inked.any(0)).tolist()

@@ -12,7 +12,7 @@ from edgetab.core.imaging import runs, scaled
 from edgetab.core.line_crops import LineCrop
 from edgetab.core.structure import TableStructure
 from edgetab.core.types import Array, Box, Pixels
-from edgetab.pipeline.patches.scrubbing import rule_stubs, without_dust
+from edgetab.pipeline.patches.scrubbing import rule_dashes, rule_stubs, without_dust
 from edgetab.pipeline.text.ink import Ink, filled_bands, find_ink
 
 LARGEST_FONT_PX = 30  # larger print is scaled down first, since no reader gains from it
@@ -111,7 +111,7 @@ def _ink_by_cell(
     is_masked = np.zeros(len(boxes), bool)
     is_masked[labels[cv2.dilate(line_mask, np.ones((1, int(em) | 1), np.uint8)) > 0]] = True
     off_edge = np.minimum(np.abs(centres[:, 0] - xs[cols]), np.abs(centres[:, 0] - xs[cols + 1]))
-    is_rule = rule_stubs(sizes, off_edge, is_masked, em)
+    is_rule = rule_stubs(sizes, off_edge, is_masked, em) | rule_dashes(boxes, is_masked, xs, ys, em)
     cell_indices[is_rule | (sizes[:, 0] == 0)] = -1
     low, high = np.full((n_cells + 5, 2), max(labels.shape)), np.zeros((n_cells + 5, 2), int)
     np.minimum.at(low, cell_indices, boxes[:, :2])

@@ -7,7 +7,7 @@ from itertools import islice
 import numpy as np
 
 from edgetab.core.leaders import strip_trailing_leader
-from edgetab.core.line_crops import LineCrop
+from edgetab.core.line_crops import LineCrop, with_least_em
 from edgetab.core.results import Word
 from edgetab.core.view import View, corners
 from edgetab.core.words import Words
@@ -20,6 +20,7 @@ from edgetab.pipeline.text.lines import OUTSIDE, CellLines, cut_block_lines, cut
 _TURNED_GAIN = 1.5  # times the upright score, since a turned reading can pass for a short word
 _MINUS = re.compile(r"(?<![\w%)\]])[–−](?=[$€£]?\.?\d)|^[–−] (?=\.?\d)")
 _UPRIGHT_CONFIDENCE = 0.9  # below this, a cell that may be turned is read that way too
+_LEAST_EM_SHARE = 0.88  # dashed rules make the font measure too small
 _PRIOR_LETTERS = 4  # so that a few letters never seem very legible
 _CHANCE_LETTERS = 0.6  # what any scrap of ink explains
 _log = logging.getLogger(__name__)
@@ -65,7 +66,7 @@ def _read_best_way_up(cells: list[CellLines], read: ReadLines) -> list[list[Read
 
 
 def _read_each(cell_lines: list[list[LineCrop]], read: ReadLines) -> list[list[Reading]]:
-    results = iter(read([line for lines in cell_lines for line in lines]))
+    results = iter(read(with_least_em([line for lines in cell_lines for line in lines], _LEAST_EM_SHARE)))
     return [list(islice(results, len(lines))) for lines in cell_lines]
 
 
