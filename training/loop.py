@@ -101,8 +101,10 @@ def train(run: Run) -> None:
 
 
 def _network(run: Run) -> Any:
-    fresh = RECIPES[run.model].build()
+    fresh = (recipe := RECIPES[run.model]).build()
     if run.start_from is None:
+        if recipe.initialise:
+            recipe.initialise(fresh)
         return fresh
     if type(loaded := load_checkpoint(run.start_from)) is not type(fresh):
         raise EdgetabError(f"{run.start_from} holds a {type(loaded).__name__}, so {run.model} cannot start from it.")

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from random import Random
+from typing import Any
 
 from torch import nn
 
@@ -16,7 +17,8 @@ from training.quickread import samples as quickread
 from training.quickread.network import QuickRead
 from training.quickread.phrases import Phrases
 from training.readers import samples as readers
-from training.readers.network import Readers
+from training.readers.network import FullRead, WideRead
+from training.readers.prototypes import start_from_glyphs
 from training.sources import Sources
 from training.tablemaster import samples as tablemaster
 from training.tablemaster.network import TableMaster
@@ -29,6 +31,7 @@ class Recipe:
     batches: Callable[[Sources, Random, int], Iterator[Batch]]  # the last argument multiplies the batch size
     steps: int
     rate: float
+    initialise: Callable[[Any], None] | None = None  # for a run from nothing
 
 
 def _fasttab_batches(sources: Sources, rnd: Random, multiple: int) -> Iterator[Batch]:
@@ -43,8 +46,11 @@ def _page_batches(sources: Sources, rnd: Random, multiple: int) -> Iterator[Batc
     return by_size((page.make_sample(labelled, rnd) for labelled in page.pages(sources, rnd)), 8e5, multiple)
 
 
-def _readers_batches(sources: Sources, rnd: Random, multiple: int) -> Iterator[Batch]:
-    return readers.strips(readers.scenes(sources, rnd), rnd, multiple)
+def _reader(reader: type[WideRead | FullRead], mix: readers.Mix, steps: int) -> Recipe:
+    def batches(sources: Sources, rnd: Random, multiple: int) -> Iterator[Batch]:
+        return readers.strips(readers.scenes(sources, mix, rnd), reader, rnd, multiple)
+
+    return Recipe(reader, batches, steps, rate=2e-3, initialise=start_from_glyphs)
 
 
 def _quickread_batches(sources: Sources, rnd: Random, multiple: int) -> Iterator[Batch]:
@@ -56,6 +62,7 @@ RECIPES = {
     "fasttab-paper": Recipe(PaperFastTab, _fasttab_batches, steps=40_000, rate=7e-4),
     "tablemaster": Recipe(lambda: TableMaster(NARROW), _tablemaster_batches, steps=6000, rate=1.5e-3),
     "page": Recipe(PageNet, _page_batches, steps=40_000, rate=1.5e-3),
-    "readers": Recipe(Readers, _readers_batches, steps=100_000, rate=2e-3),
     "quickread": Recipe(QuickRead, _quickread_batches, steps=16_000, rate=2.5e-3),
+    "wideread": _reader(WideRead, readers.WIDE_MIX, steps=40_000),
+    "fullread": _reader(FullRead, readers.FULL_MIX, steps=40_000),
 }

@@ -119,7 +119,7 @@ def test_a_wrong_checkpoint_is_explained(tmp_path):
 
 def test_a_network_that_the_pipeline_cannot_run_is_not_exported():
     with pytest.raises(edgetab.EdgetabError, match="cannot run yet"):
-        to_onnx(checkpoint.BUNDLED / "readers.safetensors")
+        to_onnx(checkpoint.BUNDLED / "fullread.safetensors")
 
 
 def test_averaging_two_checkpoints(tmp_path):

@@ -1,4 +1,4 @@
-"""What the readers can say. The quick reader's alphabet is the start of the full reader's."""
+"""What the readers can say. WideRead's alphabet is the start of FullRead's."""
 
 import re
 import unicodedata
@@ -7,6 +7,7 @@ from itertools import groupby
 from bidi.algorithm import get_display
 
 from edgetab.core.symbols import SUPERSCRIPTS, UNKNOWN
+from edgetab.networks.readers.scripts import TO_SHAPES
 from training.quickread.alphabet import LOOKALIKES
 
 
@@ -43,16 +44,18 @@ LETTERS = {
     "th": _span(0xE01, 0xE3A) + _span(0xE40, 0xE59),
 }
 # 0 is CTC's blank.
-QUICK_ALPHABET = ["", UNKNOWN, *dict.fromkeys(_span(0x20, 0x7E) + SYMBOLS + ACCENTED + GREEK + CYRILLIC)]
-ALPHABET = list(dict.fromkeys([*QUICK_ALPHABET, *CJK_MARKS, *"".join(LETTERS.values())]))
+_EUROPEAN = _span(0x20, 0x7E) + SYMBOLS + ACCENTED + GREEK + CYRILLIC
+WIDE_ALPHABET = ["", UNKNOWN, *dict.fromkeys(_EUROPEAN.translate(TO_SHAPES))]
+ALPHABET = list(dict.fromkeys([*WIDE_ALPHABET, *CJK_MARKS, *"".join(LETTERS.values())]))
 _INDEX = {char: index for index, char in enumerate(ALPHABET)}
 _UNKNOWN_INDEX = _INDEX[UNKNOWN]
 
 # Characters that print cannot tell apart share a class. Those that leave no ink have none.
 _FOLDED = (
     {code: chr(code - 0xFEE0) for code in range(0xFF01, 0xFF5F) if chr(code) not in _INDEX}
-    | str.maketrans("□❑❏☑✅✔✘✕◦◯〇▪◼∙・･‧ㆍ〜￥￦―─׳״‚ΩÐ", "☐☐☐☑☑✓✗×○○○■■·····~¥₩——'\",ΩĐ")
+    | str.maketrans("□❑❏☑✅✔✘✕◦◯〇▪◼∙・･‧ㆍ〜￥￦―─׳״‚ΩÐ∑∏", "☐☐☐☑☑✓✗×○○○■■·····~¥₩——'\",ΩĐΣΠ")
     | LOOKALIKES
+    | TO_SHAPES
     | dict.fromkeys(map(ord, "\u00ad\u200b\u200c\u200d\u200e\u200f\u061c\ufe0e\ufe0f\u0640"))
     | {ord(ligature): unicodedata.normalize("NFKC", ligature) for ligature in "ﬀﬁﬂﬃﬄ₀₁₂₃₄₅₆₇₈₉"}
 )

@@ -3,13 +3,15 @@
 import cv2
 import numpy as np
 
+from edgetab.core.imaging import kernel
+from edgetab.core.paper import has_light_print
 from edgetab.core.types import Array, Box, Pixels
+from edgetab.networks.readers.strip import STRIDE
 
-HEIGHT = 32
-FONT_PX = 21  # which leaves room for Vietnamese and Thai marks, stacked above a capital
-STRIDE = 4  # pixels for each of the readers' frames
+LINE_EMS = 1.5  # a crop's height, which leaves room for Vietnamese and Thai marks, stacked above a capital
 SIDE_MARGIN_EMS = 0.45
 GAP_PX = 8  # between two lines of a strip
+_STROKE_EMS = 0.7  # anything thicker is a fill
 _LEAST_CONTRAST = 40  # grey levels; fainter marks are not raised to full strength, since they may be grain
 
 
@@ -42,19 +44,15 @@ def with_margins(line: Box, cell: Box) -> Box:
     return max(line[0] - margin, cell[0]), line[1], min(line[2] + margin, cell[2]), line[3]
 
 
-def cut_line(grey: Pixels, box: Box) -> Pixels:
+def cut_line(grey: Pixels, box: Box, height: int) -> Pixels:
     """A crop of the readers' height, in which the ground is 0 and the print is bright, whichever was darker."""
     x0, y0, x1, y1 = box
-    scale = FONT_PX / (y1 - y0)
-    size = max(round(x1 - x0), 1), max(round(HEIGHT / scale), 1)
+    scale = height / LINE_EMS / (y1 - y0)
+    size = max(round(x1 - x0), 1), max(round(height / scale), 1)
     crop = cv2.getRectSubPix(grey, size, ((x0 + x1 - 1) / 2, (y0 + y1 - 1) / 2))
     width = max(round(size[0] * scale / STRIDE), 1) * STRIDE
-    crop = cv2.resize(crop, (width, HEIGHT), interpolation=cv2.INTER_AREA if scale < 0.8 else cv2.INTER_CUBIC)
-    margin = (HEIGHT - FONT_PX) // 2
-    levels = np.sort(crop[margin:-margin, ::2], None)
-    darkest, ground, lightest = (int(levels[round(share * (len(levels) - 1))]) for share in (0.005, 0.5, 0.995))
-    # In heavy print the median may be wrong about which is the ground. The readers are trained to bear that.
-    if lightest - ground > ground - darkest:
-        crop, darkest, lightest = ~crop, 255 - lightest, 255 - darkest
-    gain = 255 / max(lightest - darkest, _LEAST_CONTRAST)
-    return cv2.addWeighted(crop, -gain, crop, 0, gain * lightest)
+    crop = cv2.resize(crop, (width, height), interpolation=cv2.INTER_AREA if scale < 0.8 else cv2.INTER_CUBIC)
+    middle = slice(height // 6, -(height // 6))
+    way = cv2.MORPH_TOPHAT if has_light_print(crop[middle], height) else cv2.MORPH_BLACKHAT
+    ink = cv2.morphologyEx(crop, way, kernel(_STROKE_EMS * height / LINE_EMS, _STROKE_EMS * height / LINE_EMS))
+    return cv2.convertScaleAbs(ink, alpha=255 / max(int(ink[middle].max()), _LEAST_CONTRAST))

@@ -9,19 +9,23 @@ import cv2
 import numpy as np
 import torch
 
+from edgetab.core.symbols import UNKNOWN
 from edgetab.core.types import Array, Pixels
+from edgetab.networks.readers.strip import FRAME_PX
 from training import wear
 from training.batching import Batch
 from training.labelled import LabelledPage
 from training.quickread.phrases import Phrases
 from training.quickread.typeset import typeset
-from training.readers.alphabet import QUICK_ALPHABET, encode, within
-from training.readers.cutter import GAP_PX, HEIGHT, SIDE_MARGIN_EMS, STRIDE, cut_line
+from training.readers.alphabet import WIDE_ALPHABET, encode, within
+from training.readers.cutter import GAP_PX, SIDE_MARGIN_EMS, cut_line
+from training.readers.network import Reader
 from training.readers.shaping import Words
 from training.sources import KNOWN_TEXT, Sources, endless
 
-STRIP_PX, STRIPS = 1024, 6  # for each multiple of the batch size
+STRIP_PX, STRIPS = 1024, 8  # for each multiple of the batch size
 MOST_LINE_EMS = 36
+UPSIDE_DOWN_SHARE = 0.012  # these must not be legible, since reading tells which way up a picture is
 LINES_A_PAGE, OPEN_PAGES = 48, 24
 SET_PX = 32  # large enough that hinting leaves little trace once a line is scaled down
 LEAST_PX, LEAST_DENSE_PX = 7.5, 11.5  # what is still legible: in Latin, and in scripts with more strokes
@@ -37,18 +41,37 @@ class Scene:
     text: str
 
 
-def scenes(sources: Sources, rnd: Random) -> Iterator[Scene]:
+@dataclass(frozen=True)
+class Mix:
+    """What a reader practises on."""
+
+    word_share: float  # of the lines that are set; the rest are cells' text, figures and codes
+    other_scripts: float  # a weight on those that WideRead lacks
+    plain: float  # the chance that a page's line is taken if it is all ASCII
+
+
+WIDE_MIX = Mix(word_share=0.8, other_scripts=0.05, plain=0.15)
+FULL_MIX = Mix(word_share=0.85, other_scripts=1.5, plain=0.2)
+
+
+def scenes(sources: Sources, mix: Mix, rnd: Random) -> Iterator[Scene]:
     """Endless. `real_share` of them come from pages."""
     loaders = sources.page_loaders(KNOWN_TEXT)
-    pages, waiting, fresh = endless(loaders, rnd), list[Scene](), _set_scenes(sources, rnd)
+    pages, waiting, fresh = endless(loaders, rnd), list[Scene](), _set_scenes(sources, mix, rnd)
     while True:
         if loaders and rnd.random() < sources.real_share:
             for _ in range(2 if len(waiting) < LINES_A_PAGE * OPEN_PAGES else 0):
-                waiting += _page_scenes(next(pages), rnd)
+                waiting += (scene for scene in _page_scenes(next(pages), rnd) if _is_taken(scene.text, mix, rnd))
             if waiting:
                 yield waiting.pop(rnd.randrange(len(waiting)))
         else:
             yield next(fresh)
+
+
+def _is_taken(text: str, mix: Mix, rnd: Random) -> bool:
+    if text.isascii():
+        return rnd.random() < mix.plain
+    return max(encode(text), default=0) < len(WIDE_ALPHABET) or rnd.random() < mix.other_scripts
 
 
 def _page_scenes(page: LabelledPage, rnd: Random) -> Iterator[Scene]:
@@ -69,11 +92,11 @@ def _page_scenes(page: LabelledPage, rnd: Random) -> Iterator[Scene]:
             yield Scene(grey, box, (before / em, after / em), line.text)
 
 
-def _set_scenes(sources: Sources, rnd: Random) -> Iterator[Scene]:
-    phrases, words = Phrases(sources.corpus), sources.words and Words(sources.words)
+def _set_scenes(sources: Sources, mix: Mix, rnd: Random) -> Iterator[Scene]:
+    phrases, words = Phrases(sources.corpus), sources.words and Words(sources.words, mix.other_scripts)
     while True:
         em = rnd.choice([11, 12, 13, 15, 18]) if rnd.random() < 0.15 else SET_PX  # hinted, as on a screen
-        if words and rnd.random() < 0.62:
+        if words and rnd.random() < mix.word_share:
             ink, text = words.draw(em + (em < 12), rnd) or (None, "")
         else:
             runs = phrases.draw(rnd)
@@ -124,7 +147,7 @@ def _rule(ink: Pixels, start: tuple[float, float], end: tuple[float, float], em:
     np.maximum(ink, rule, out=ink)
 
 
-def worn_crop(scene: Scene, rnd: Random) -> Pixels:
+def worn_crop(scene: Scene, height: int, rnd: Random) -> Pixels:
     """After a scanner, a camera or a screen, and with a box as rough as the line mask gives."""
     grey, em = scene.grey, scene.box[3] - scene.box[1]
     least = LEAST_PX if max(scene.text, default="") < "\u0600" else LEAST_DENSE_PX
@@ -150,17 +173,21 @@ def worn_crop(scene: Scene, rnd: Random) -> Pixels:
     before, after = (
         min(max(rnd.gauss(SIDE_MARGIN_EMS, 0.2), 0.02), room * rnd.uniform(0.4, 1), 0.95) * px for room in scene.room
     )
-    middle, half = (y0 + y1) / 2 + px * rnd.triangular(-0.18, 0.18), px / 2 * math.exp(rnd.triangular(-0.25, 0.35, 0))
-    return cut_line(grey, (x0 - before, middle - half, x1 + after, middle + half))
+    middle = (y0 + y1) / 2 + px * rnd.triangular(-0.18, 0.18)
+    half = px / 2 * math.exp(rnd.triangular(-0.33, 0.3, -0.05))
+    return cut_line(grey, (x0 - before, middle - half, x1 + after, middle + half), height)
 
 
-def strips(lines: Iterator[Scene], rnd: Random, multiple: int) -> Iterator[Batch]:
+def strips(lines: Iterator[Scene], reader: type[Reader], rnd: Random, multiple: int) -> Iterator[Batch]:
     """Rows of one width, each filled with lines. "frames" has each line's first frame and its number of frames."""
     while True:
-        image, ends = np.zeros((STRIPS * multiple, 1, HEIGHT, STRIP_PX), np.uint8), np.zeros(STRIPS * multiple, int)
+        image = np.zeros((STRIPS * multiple, 1, reader.height, STRIP_PX), np.uint8)
+        ends = np.zeros(len(image), int)
         frames, labels, misfits = [], list[list[int]](), 0
         while misfits < 3:
-            crop = worn_crop(scene := next(lines), rnd)
+            crop, text = worn_crop(scene := next(lines), reader.height, rnd), scene.text
+            if rnd.random() < UPSIDE_DOWN_SHARE and len({*filter(str.islower, text)}) > 4:
+                crop, text = crop[::-1, ::-1], UNKNOWN
             width = crop.shape[1] + GAP_PX
             if not (fits := ends + width <= STRIP_PX).any():
                 misfits += bool(labels)
@@ -168,10 +195,11 @@ def strips(lines: Iterator[Scene], rnd: Random, multiple: int) -> Iterator[Batch
             start = int(ends[row := int(fits.argmax())])
             image[row, 0, :, start + GAP_PX // 2 :][:, : crop.shape[1]] = crop
             ends[row] += width
-            frames.append(((row * STRIP_PX + start) // STRIDE, width // STRIDE))
-            labels.append(encode(scene.text))
-        batch = {"image": torch.from_numpy(image), "frames": torch.tensor(frames)}
-        for name, classes in (("full", labels), ("quick", [within(label, len(QUICK_ALPHABET)) for label in labels])):
-            batch[name] = torch.tensor([index for label in classes for index in label])
-            batch[f"{name}_lengths"] = torch.tensor([len(label) for label in classes])
-        yield batch
+            frames.append(((row * STRIP_PX + start) // FRAME_PX, width // FRAME_PX))
+            labels.append(within(encode(text), len(reader.alphabet)))
+        yield {
+            "image": torch.from_numpy(image),
+            "frames": torch.tensor(frames),
+            "classes": torch.tensor([index for label in labels for index in label]),
+            "lengths": torch.tensor([len(label) for label in labels]),
+        }

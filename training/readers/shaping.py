@@ -31,18 +31,8 @@ _FAMILIES = {
            "Noto Serif Thai", "Noto Looped Thai", "FreeSerif"),
 }  # fmt: skip
 _SHARES = {
-    "zh_Hans": 18,
-    "zh_Hant": 12,
-    "ja": 10,
-    "ko": 13,
-    "ar": 9,
-    "he": 4,
-    "hi": 7,
-    "th": 7,
-    "vi": 7,
-    "el": 3,
-    "ru": 3,
-}
+    "zh_Hans": 18, "zh_Hant": 12, "ja": 10, "ko": 13, "ar": 9, "he": 4, "hi": 7, "th": 7, "vi": 16, "el": 5, "ru": 10,
+}  # fmt: skip
 _OTHER_SHARE = 0.5  # for each other language that has a list
 _ALPHABETS = LETTERS | {"el": GREEK} | dict.fromkeys(("ru", "uk", "bg", "sr"), CYRILLIC)
 _CJK = ("zh_Hans", "zh_Hant", "ja", "ko")
@@ -59,13 +49,15 @@ _UNREADABLE = {
 class Words:
     """A folder of `<language>.txt` lists, commonest word first."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, weight: float = 1) -> None:
+        """`weight` multiplies the share of the scripts that only FullRead knows."""
         self._words = {path.stem: path.read_text("utf-8").split() for path in sorted(folder.glob("*.txt"))}
         if not self._words:
             raise EdgetabError(f"{folder} holds no word lists. docs/data.md describes them.")
         if not features.check("raqm"):
             raise EdgetabError("Pillow cannot shape text without FriBiDi. On Debian, install libfribidi0.")
-        self._shares = list(accumulate(_SHARES.get(language, _OTHER_SHARE) for language in self._words))
+        shares = {language: _SHARES.get(language, _OTHER_SHARE) for language in self._words}
+        self._shares = list(accumulate(share * (weight if name in LETTERS else 1) for name, share in shares.items()))
 
     def draw(self, px: int, rnd: Random) -> tuple[Pixels, str] | None:
         """Ink and its text, on a canvas like `typeset`'s. None if the chosen fonts lack some character."""
