@@ -165,6 +165,7 @@ class Recognizer:
         Raises:
             EdgetabError: if a model cannot be loaded.
         """
+        self._models.load("wideread")
         self._models.load("ppocr")
         list(self.extract(SAMPLE))
         return self

@@ -1,6 +1,11 @@
 """Rebuilds the models in edgetab/models from the checkpoints in training/checkpoints."""
 
 import argparse
+from dataclasses import replace
+
+import numpy as np
+import onnx
+from onnx import numpy_helper
 
 from calibration.quantise import add_calibration_options, calibrate
 from edgetab.errors import exits_on_error
@@ -9,7 +14,21 @@ from edgetab.runtime import modelfile
 from export.to_onnx import to_onnx
 from training import checkpoint
 
-NAMES = ("fasttab", "quickread", "tablemaster", "page")  # FastTab first, since the others are judged behind it
+# FastTab first, since the others are judged behind it.
+NAMES = ("fasttab", "quickread", "wideread", "tablemaster", "page")
+
+
+def _rounded(model: modelfile.ModelFile) -> modelfile.ModelFile:
+    """Convolutions' weights keep only a checkpoint's precision, so that the wheel compresses them to about half."""
+    graphs = {}
+    for name, files in model.graphs.items():
+        proto = onnx.load_from_string(files["onnx"])
+        kernels = {node.input[1] for node in proto.graph.node if node.op_type == "Conv"}
+        for tensor in proto.graph.initializer:
+            if tensor.name in kernels:
+                tensor.raw_data = numpy_helper.to_array(tensor).astype(np.float16).astype(np.float32).tobytes()
+        graphs[name] = {"onnx": proto.SerializeToString()}
+    return replace(model, graphs=graphs)
 
 
 @exits_on_error
@@ -19,7 +38,7 @@ def main(argv: list[str] | None = None) -> None:
     add_calibration_options(parser)
     args = parser.parse_args(argv)
     for name in args.only:
-        model = calibrate(to_onnx(checkpoint.BUNDLED / f"{name}.safetensors"), args)
+        model = calibrate(_rounded(to_onnx(checkpoint.BUNDLED / f"{name}.safetensors")), args)
         model.save(modelfile.BUNDLED / f"{job_of(name)}.edgetab")
 
 

@@ -18,6 +18,7 @@ _EXPORTERS: dict[str, Callable[[Any, Path], ModelFile]] = {
     "TableMaster": tablemaster.export,
     "PageNet": page.export,
     "QuickRead": quickread.export,
+    "WideRead": quickread.export,
 }
 
 

@@ -96,12 +96,16 @@ class Models:
     def _read_quickly(self, lines: Sequence[LineCrop]) -> list[Reading]:
         return cast(QuickRead, self.load("quickread")).read(lines)
 
+    def _read_widely(self, lines: Sequence[LineCrop]) -> list[Reading]:
+        return cast(QuickRead, self.load("wideread")).read(lines)
+
     def _read_thoroughly(self, lines: Sequence[LineCrop]) -> list[Reading]:
         return cast(PPOCR, self.load("ppocr")).read(lines)
 
     def _read_in_cascade(self, lines: Sequence[LineCrop]) -> list[Reading]:
         quick = cast(QuickRead, self.load("quickread"))
-        return cascade(lines, quick.read, self._read_thoroughly, quick.thresholds.accepted_confidence)
+        accepted = quick.thresholds.accepted_confidence
+        return cascade(lines, quick.read, self._read_widely, self._read_thoroughly, accepted)
 
 
 def open_model(name: StrPath, families: Sequence[str]) -> ModelFile:

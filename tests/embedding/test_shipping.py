@@ -19,7 +19,8 @@ def test_the_wheel_holds_the_runtime_and_its_models_alone(tmp_path):
         check=True,
         capture_output=True,
     )
-    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
+    assert (built := next(tmp_path.glob("*.whl"))).stat().st_size < 35e6
+    with zipfile.ZipFile(built) as wheel:
         wheel.extractall(site := tmp_path / "site")
     assert sorted(path.name.partition("-")[0] for path in site.iterdir()) == ["edgetab", "edgetab"]
     assert (site / "edgetab" / "py.typed").exists()

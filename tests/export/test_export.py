@@ -61,14 +61,14 @@ def test_a_checkpoint_that_never_learnt_a_tables_ends_gets_tight_crops(tmp_path)
 
 @pytest.mark.parametrize("name", NAMES)
 def test_each_bundled_model_comes_from_its_checkpoint(name):
-    source = ModelFile.open(job_of(name)).source
+    source = (model := ModelFile.open(job_of(name))).source
     assert source["sha256"] == tracing.provenance(checkpoint.BUNDLED / f"{name}.safetensors")["sha256"]
-    assert source["int8"]["points_lost"] <= quantise.TARGETS[name][1]
+    assert source["int8"]["points_lost"] <= quantise.TARGETS[model.family][1]
 
 
 @pytest.mark.parametrize("name", NAMES)
 def test_both_runtimes_agree_on_each_int8_graph(name):
-    model, graphs = ModelFile.open(job_of(name)), quantise.TARGETS[name][0]
+    graphs = quantise.TARGETS[(model := ModelFile.open(job_of(name))).family][0]
     for graph, feeds in record_feeds(model, [Example(load_image(SAMPLE))], graphs).items():
         wanted, found = (
             choose_backend("onnx", backend, 1).load(model, graph).session().run(feeds[0])

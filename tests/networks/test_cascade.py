@@ -1,7 +1,16 @@
+import numpy as np
 import pytest
 
+from edgetab.core.line_crops import LineCrop
 from edgetab.networks.readers.cascade import cascade
 from edgetab.networks.readers.ctc import Reading
+
+
+def texts(*readings):
+    """Each argument has one reader's answers. One that is None must not be asked for."""
+    readers = (lambda lines, own=own: [Reading(*own[line.box[1]]) for line in lines] for own in readings)
+    lines = [LineCrop(np.zeros((10, 30), np.uint8), 10, (0, n, 30, n + 10)) for n in range(len(readings[0]))]
+    return [reading.text for reading in cascade(lines, *readers, 0.85)]
 
 
 @pytest.mark.parametrize(
@@ -14,5 +23,24 @@ from edgetab.networks.readers.ctc import Reading
     ],
 )
 def test_the_two_readers_are_reconciled(quick, thorough, text):
-    (reading,) = cascade([None], lambda lines: [Reading(*quick)], lambda lines: [Reading(*thorough)], 0.85)
-    assert reading.text == text
+    assert texts([quick], [("\ufffd", 0.5)], [thorough]) == [text]
+
+
+@pytest.mark.parametrize(
+    ("wide", "thorough", "text"),
+    [
+        (("Hà Nội", 0.6), "Hà Ni", "Hà Nội"),
+        (("Grôße", 0.9), "Größe", "Größe"),
+        (("4 Я", 0.9), "4 月", "4 月"),
+        (("☐", 0.95), "口", "☐"),
+        (("Дж\ufffd", 0.9), "合计", "合计"),
+    ],
+)
+def test_wideread_stands_where_it_alone_knows_the_letters(wide, thorough, text):
+    assert texts([("\ufffd", 0.9)], [wide], [(thorough, 1)]) == [text]
+
+
+def test_in_a_cyrillic_table_words_that_look_latin_are_read_again():
+    quick = [("My\ufffda", 0.9), ("Co\ufffd", 0.9), ("Caxap", 0.99), ("Lenovo", 0.99), ("17.4", 0.99)]
+    wide = [("Myкa", 0.9), ("Coль", 0.9), ("Caxap", 0.9), ("Lenoyo", 0.9), None]
+    assert texts(quick, wide, [None] * 5) == ["Мука", "Соль", "Сахар", "Lenovo", "17.4"]

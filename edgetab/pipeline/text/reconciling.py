@@ -26,7 +26,7 @@ def reconcile(hidden: dict[int, Reading], ours: dict[int, Reading]) -> dict[int,
     sure = {cell for cell in theirs.keys() & ours.keys() - foreign if ours[cell].confidence > SURE_CONFIDENCE}
     is_good = len(sure & agreed) >= _GOOD_LAYER_SHARE * len(sure)
     _log.debug(
-        "the hidden text matches the ink in %d of %d cells, and %d are in a script that no reader knows",
+        "the hidden text matches the ink in %d of %d cells, and %d are in a script that we read poorly",
         len(agreed), len(theirs), len(foreign),
     )  # fmt: skip
     chosen = {}
@@ -65,7 +65,7 @@ def _plain(text: str) -> str:
 
 
 def _can_read(text: str) -> bool:
-    """Whether the readers know all of its letters and digits."""
+    """Whether PP-OCR knows all of its letters and digits. WideRead alone is not good enough to overrule a layer."""
     return text.isascii() or all(char in _alphabet() for char in _plain(text) if char.isalnum())
 
 

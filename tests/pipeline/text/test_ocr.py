@@ -2,11 +2,13 @@ import importlib.util
 from copy import deepcopy
 from pathlib import Path
 
+import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 import edgetab
 from edgetab.core.view import View
+from edgetab.pipeline.patches.scrubbing import rule_dashes
 from edgetab.pipeline.recognize import predict
 from edgetab.pipeline.text.joining import join_lines
 from edgetab.pipeline.text.ocr import read_cells
@@ -56,6 +58,21 @@ def test_a_currency_sign_far_from_its_number_and_dot_leaders(recognizer):
     assert recognizer.run(sheet.image).to_rows()[1:] == [[row[0], f"$ {row[2]}"] for row in ROWS[1:]]
 
 
+@pytest.mark.parametrize(("dash", "period"), [(7, 12), (2, 5)])
+def test_dashed_and_dotted_rules_are_not_text(recognizer, dash, period):
+    rows = with_texts({(2, 1): "-", (3, 3): "1", (4, 1): "-4.08"})
+    ruled, plain = (np.array(Sheet(rows, rules=rules).image) for rules in (True, False))
+    is_gap = np.add(*np.indices(ruled.shape)) % period >= dash
+    assert recognizer.run(np.where(is_gap, plain, ruled)).to_rows() == rows
+
+
+def test_a_column_of_thin_letters_beside_a_boundary_is_no_dashed_rule():
+    letters = np.array([[102, y + 3, 104, y + 17] for y in range(0, 200, 22)])
+    grid = np.array([0, 100, 200]), np.arange(0, 221, 22)
+    assert not rule_dashes(letters, np.ones(len(letters), bool), *grid, em=20).any()
+    assert rule_dashes(letters, np.arange(len(letters)) % 2 > 0, *grid, em=20).all()
+
+
 def test_wrapped_lines_are_joined(recognizer):
     rows = with_texts({(2, 0): "Brass hinge with\nfour screws", (4, 0): "Heat-\nproof seal"})
     found = recognizer.run(Sheet(rows, width=9, height=3.1).image).to_rows()
@@ -76,6 +93,22 @@ def test_chinese_lines_are_joined_without_a_space(recognizer):
 def test_accents_reach_the_second_reader(recognizer):
     rows = with_texts({(1, 0): "Größe", (2, 0): "Café crème"})
     assert recognizer.run(Sheet(rows, font=font_with("ß")).image).to_rows() == rows
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        ["Товар", "Сахар", "Молоко", "Гречка", "Чай зеленый", "Печенье"],
+        ["Tỉnh", "Hà Nội", "Việt Trì", "Lạng Sơn", "Hưng Yên", "Nam Định"],
+        ["Είδος", "Ζάχαρη", "Γάλα", "Αλεύρι", "Καφές", "Ποσότητα"],
+    ],
+    ids=["ru", "vi", "el"],
+)
+@pytest.mark.parametrize("backend", ["onnxruntime", "openvino"])
+def test_other_alphabets_need_no_setting(words, backend):
+    recognizer = edgetab.Recognizer(backend=backend, threads=1)
+    rows = with_texts({(row, 0): word for row, word in enumerate(words)})
+    assert recognizer.run(Sheet(rows, font=font_with("ộ")).image).to_rows() == rows
 
 
 def test_a_superscript_is_not_another_digit(recognizer):
