@@ -15,6 +15,7 @@ from bench import (
     networks,
     pages,
     review,
+    scripts,
     sizes,
     structure,
     studies,
@@ -30,7 +31,7 @@ SUITES = {
         structure.structure, structure.precisions, text.text, tablemaster.narrow, tablemaster.published,
         pages.detection, pages.pdfs, pages.straightening, sizes.sizes, command.start, command.folder,
         networks.networks, studies.anonymised, studies.recursion, finetuning.finetuning, gpu.gpu,
-        documents.documents, review.review, captions.captions, camera.camera, endurance.endurance,
+        documents.documents, review.review, captions.captions, camera.camera, endurance.endurance, scripts.scripts,
     )
 }  # fmt: skip
 
@@ -42,6 +43,7 @@ def main(argv: list[str] | None = None) -> None:
     parser.add_argument("--tables", type=Path, help="a folder of labelled tables, or of such folders")
     parser.add_argument("--documents", type=Path, metavar="FOLDER", help="a folder of sets of labelled documents")
     parser.add_argument("--scans", type=Path, metavar="FOLDER", help="labelled scans, for the review suite")
+    parser.add_argument("--words", type=Path, metavar="FOLDER", help="word lists, for the scripts suite")
     parser.add_argument(
         "--peers", type=Path, metavar="PYTHON", help="the interpreter that has bench/peers/requirements.txt"
     )
@@ -50,7 +52,7 @@ def main(argv: list[str] | None = None) -> None:
     args = parser.parse_args(argv)
     if unknown := set(args.suites) - SUITES.keys():
         parser.error(f"there is no suite {unknown.pop()}")
-    bench = Bench(args.tables, args.peers, args.share, args.documents, args.scans)
+    bench = Bench(args.tables, args.peers, args.share, args.documents, args.scans, args.words)
     for name in args.suites or SUITES:
         try:
             SUITES[name](bench)

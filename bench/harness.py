@@ -37,6 +37,7 @@ class Bench:
     share: float  # of each suite's usual number of inputs
     documents: Path | None = None
     scans: Path | None = None
+    words: Path | None = None
     results: dict[str, dict[str, dict[str, Any]]] = field(default_factory=dict)
 
     @cached_property

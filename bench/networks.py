@@ -28,7 +28,7 @@ def networks(bench: Bench) -> None:
                 took = median_ms(lambda s=sessions, g=graph, f=feed: s.run(g, **f), 15)  # type: ignore[misc]
             counts = _multiply_adds(proto, feed)
             limit = sum(count / rates[kind] for kind, count in counts.items())
-            rows[f"{model.family}, {graph}"] = {
+            rows[f"{path.stem}, {graph}"] = {
                 "input": " x ".join(map(str, next(iter(feed.values())).shape[1:])),
                 **{f"{kind} M multiply-adds": round(count / 1e6) for kind, count in counts.items()},
                 "limit ms": limit,
