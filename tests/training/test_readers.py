@@ -72,7 +72,7 @@ def test_the_reduced_ctc_has_the_whole_ones_gradient():
         torch.autograd.grad(loss, reader.chars_out.weight)[0]
         for loss in (whole / len(batch["classes"]), reader.losses(batch)["ctc"])
     )
-    assert (found - wanted).norm() < 1e-2 * wanted.norm()
+    assert (found - wanted).norm() < 1e-3 * wanted.norm()
 
 
 @pytest.mark.skipif(not covers("DejaVu Sans", "é"), reason="needs DejaVu")

@@ -6,7 +6,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from edgetab.networks.readers.strip import FRAME_PX, STRIDE
+from edgetab.networks.readers.strip import FRAME_PX, HEIGHT, STRIDE
 from training.batching import Batch
 from training.layers import BasicBlock, conv_bn
 from training.readers.alphabet import ALPHABET, WIDE_ALPHABET
@@ -84,7 +84,7 @@ class Reader(nn.Module):
 class WideRead(Reader):
     """About 2 million multiply-adds a character. It says UNKNOWN for any other script."""
 
-    height, alphabet = 24, WIDE_ALPHABET
+    height, alphabet = HEIGHT, WIDE_ALPHABET
 
     def __init__(self) -> None:
         stem = nn.Sequential(
