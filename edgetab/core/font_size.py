@@ -9,6 +9,7 @@ from edgetab.core.rules import blank_form_rules, upright_rule_columns
 from edgetab.core.types import Pixels
 
 DEFAULT_FONT_PX = 10.0
+CRISP_FONT_PX = 14  # in smaller print, a stroke or a point is about one pixel
 _WINDOW_PX = 48
 _LEGIBLE_GLYPH_PX = 24  # taller than this, a window holds too few glyphs to show a line's height
 _MEASURED_PIXELS = 1_200_000

@@ -11,6 +11,7 @@ from edgetab.core.paper import padding_level
 from edgetab.core.types import Array
 from edgetab.core.view import Shift, View, Warp
 
+BILINEAR_FONT_PX = 20  # every network shrinks larger print, so it loses nothing by the cheaper interpolation
 _MAP_STEP_PX = 8
 _REACH_UNITS = 1.15  # in a dewarp's `unit`
 _LEAST_GAIN = 0.2  # of a dewarp's local scale
@@ -78,22 +79,31 @@ def quarter_turns(view: View, count: int) -> View:
     return view.then(np.ascontiguousarray(np.rot90(view.pixels, count)), Rotation(count * np.pi / 2, origin))
 
 
-def resample(view: View, warps: Sequence[Warp], ink: Array, scale: float) -> View:
+def resample(view: View, warps: Sequence[Warp], ink: Array, scale: float, font_px: float) -> View:
     """The picture through `warps`, outermost first, framed around the points of `ink` and enlarged by `scale`."""
     for warp in warps:
         ink = warp.inward(ink)
     margin = _MARGIN_SHARE * np.ptp(ink, axis=0).max() + _MARGIN_PX
     low, high = ink.min(0) - margin, ink.max(0) + margin
     steps = View(view.pixels, (Shift(low[0], low[1], 1 / scale), *warps[::-1]))
-    # The map is smooth, so it is computed at every eighth pixel.
-    xs, ys = ((np.arange(-1, side * scale / _MAP_STEP_PX + 1) + 0.5) * _MAP_STEP_PX for side in high - low)
-    coarse = (steps.to_caller(np.stack(np.meshgrid(xs, ys), 2)) - 0.5).astype(np.float32)
-    fine = cv2.resize(coarse, None, fx=_MAP_STEP_PX, fy=_MAP_STEP_PX)[
-        _MAP_STEP_PX:-_MAP_STEP_PX, _MAP_STEP_PX:-_MAP_STEP_PX
-    ]
-    paper = padding_level(view.pixels)
-    pixels = cv2.remap(view.pixels, np.ascontiguousarray(fine), None, cv2.INTER_CUBIC, borderValue=(paper,) * 3)
+    size = (np.ceil((high - low) * scale / _MAP_STEP_PX) * _MAP_STEP_PX).astype(int).tolist()
+    interpolation = cv2.INTER_LINEAR if font_px >= BILINEAR_FONT_PX else cv2.INTER_CUBIC
+    paper = (padding_level(view.pixels),) * 3
+    if is_dewarped(steps):
+        pixels = cv2.remap(view.pixels, _sources(steps, size), None, interpolation, borderValue=paper)
+    else:
+        origin, *units = steps.to_caller(np.array([[0, 0], [1, 0], [0, 1]]) + 0.5) - 0.5
+        matrix, flags = np.column_stack([*(units - origin), origin]), interpolation | cv2.WARP_INVERSE_MAP
+        pixels = cv2.warpAffine(view.pixels, matrix, size, flags=flags, borderValue=paper)
     return view.then(pixels, *steps.warps)
+
+
+def _sources(steps: View, size: list[int]) -> Array:
+    """Where each pixel comes from. The map is smooth, so it is computed at every eighth pixel."""
+    xs, ys = ((np.arange(-1, side // _MAP_STEP_PX + 1) + 0.5) * _MAP_STEP_PX for side in size)
+    coarse = (steps.to_caller(np.stack(np.meshgrid(xs, ys), 2)) - 0.5).astype(np.float32)
+    fine = cv2.resize(coarse, None, fx=_MAP_STEP_PX, fy=_MAP_STEP_PX)
+    return fine[_MAP_STEP_PX:-_MAP_STEP_PX, _MAP_STEP_PX:-_MAP_STEP_PX]
 
 
 def _rotate(points: Array, radians: float) -> Array:

@@ -140,7 +140,9 @@ def _load(document: _Document, number: int, name: str, text_layer: bool, stack: 
 
 
 def _render(page: Any, scale: float, in_colour: bool = False) -> Pixels:
-    with LOCK, closing(page.render(scale, grayscale=not in_colour, may_draw_forms=False)) as bitmap:
+    # PDFium's `grayscale` flag gives the same pixels as a grey bitmap does, but draws pictures three times as slowly.
+    pixel_format = raw.FPDFBitmap_BGR if in_colour else raw.FPDFBitmap_Gray
+    with LOCK, closing(page.render(scale, force_bitmap_format=pixel_format, may_draw_forms=False)) as bitmap:
         return np.array(bitmap.to_numpy())
 
 

@@ -56,7 +56,7 @@ def _band(prediction: Prediction, page: Page, region: Region, is_below: bool) ->
     reach = marked[marked[:, 0] < _REACH_EMS * em, 1].max(initial=0)
     depth = min(reach + _RUN_ON_EMS * em if reach and is_below else max(reach + 2 * em, _LEAST_DEPTH_EMS * em), room)
     top, bottom = sorted((edge, edge + sign * depth))
-    shown = _reframed(view, page, np.array([left - _SIDE_EMS * em, top, right + _SIDE_EMS * em, bottom]))
+    shown = _reframed(view, page, np.array([left - _SIDE_EMS * em, top, right + _SIDE_EMS * em, bottom]), em)
     box = bounds(shown.from_caller(view.to_caller(corners(np.array([[left, top, right, bottom]])))))[0]
     if reach and is_below:
         box[3] = _paragraph_end(shown.pixels, box, box[1] + reach, em)
@@ -64,12 +64,12 @@ def _band(prediction: Prediction, page: Page, region: Region, is_below: bool) ->
     return Band(shown, _with_whole_lines(shown.pixels, box, em), captions, notes, room)
 
 
-def _reframed(view: View, page: Page, box: Array) -> View:
+def _reframed(view: View, page: Page, box: Array, em: float) -> View:
     """A box in the view's pixels, which may reach beyond them."""
     outline = page.view.from_caller(view.to_caller(corners(box[None])[0]))
     if view.keeps_boxes:
         return page.view.crop(*bounds(outline[None])[0].round().clip(0).astype(int).tolist())
-    return resample(page.view, view.warps[: -len(page.view.warps)][::-1], outline, 1)
+    return resample(page.view, view.warps[: -len(page.view.warps)][::-1], outline, 1, em)
 
 
 def _strokes(grey: Pixels, box: Array) -> Array:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain, pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,8 +16,8 @@ from edgetab.networks.readers.cascade import Readers
 from edgetab.pipeline.bands import Band
 from edgetab.pipeline.join.breaks import CAPTION
 from edgetab.pipeline.records import CellTexts
+from edgetab.pipeline.text.block import Block
 from edgetab.pipeline.text.joining import join_lines
-from edgetab.pipeline.text.ocr import read_block
 from edgetab.pipeline.text.ordering import as_lines
 
 _LINE_GAP_EMS = 1.1  # the most between two lines of a paragraph
@@ -30,34 +31,55 @@ _SENTENCE = re.compile(r" [a-z]{2}")  # goes on after a label, as in "Table 3 sh
 type Lines = list[Word]
 
 
+class _Context(NamedTuple):
+    title_above: Lines
+    title_below: Lines
+    notes: list[Lines]
+
+    @property
+    def by_band(self) -> tuple[Lines, Lines]:
+        return self.title_above, [*self.title_below, *chain(*self.notes)]
+
+
 def with_context(texts: CellTexts, bands: list[Band], em: float, readers: Readers) -> CellTexts:
     """Their text comes from where the table's did."""
     if not bands:
         return texts
-    words = [_words(band, texts.layer, em, readers) for band in bands]
-    above, below = (as_lines(some.with_boxes()) for some in words)
-    title = _title_above(above, bands[0], em)
-    title_below, notes = _title_and_notes_below(below, bands[1], title, em)
+    layer = texts.layer
+    words = _read(bands, em, readers) if layer is None else [_in_band(layer, band) for band in bands]
+    context = _find_context(words, bands, em)
     outside = texts.outside
-    for band, some, lines in zip(bands, words, (title, [*title_below, *chain(*notes)]), strict=True):
+    for band, some, lines in zip(bands, words, context.by_band, strict=True):
         own = some.take(np.flatnonzero(_lie_in(some.quads.mean(1), _boxes(lines))))
         is_read_again = _lie_in(band.view.from_caller(corners(_boxes(outside)).mean(1)), _boxes(lines))
         outside = [word for word, is_old in zip(outside, is_read_again, strict=True) if not is_old]
         outside += own._replace(quads=band.view.to_caller(own.quads)).with_boxes()
-    return replace(texts, outside=outside, caption=_text(title_below or title) or None, notes=list(map(_text, notes)))
+    caption = _text(context.title_below or context.title_above) or None
+    return replace(texts, outside=outside, caption=caption, notes=list(map(_text, context.notes)))
 
 
-def _words(band: Band, layer: Words | None, em: float, readers: Readers) -> Words:
-    """In the pixels of the band's view. The slower reader is spent only where there is a mark or a label."""
-    if layer is None:
-        strip = band.view.crop(*band.box.round().clip(0).astype(int).tolist())
-        is_marked = _lie_in(corners(np.vstack([band.captions, band.notes])).mean(1), band.box[None]).any()
-        is_wanted = is_marked or any(
-            CAPTION.match(text) or NOTE_LABEL.match(text) for text in read_block(strip, em, readers.quick).texts
-        )
-        layer = read_block(strip, em, readers.best) if is_wanted else Words(np.empty((0, 4, 2)), [])
+def _in_band(layer: Words, band: Band) -> Words:
     words = layer.seen_in(band.view)
     return words.take(np.flatnonzero(_lie_in(words.quads.mean(1), band.box[None])))
+
+
+def _read(bands: list[Band], em: float, readers: Readers) -> list[Words]:
+    """The slower readers are spent only on the lines that are marked, or that turn out to be the table's."""
+    blocks = [Block(band.view, band.box, em, readers) for band in bands]
+    for block, band in zip(blocks, bands, strict=True):
+        block.read_well(_are_marked(block.boxes, np.vstack([band.captions, band.notes])))
+    while True:
+        words = [block.words for block in blocks]
+        chosen = map(_boxes, _find_context(words, bands, em).by_band)
+        changes = [block.read_well(_are_marked(block.boxes, own)) for block, own in zip(blocks, chosen, strict=True)]
+        if not any(changes):
+            return words
+
+
+def _find_context(words: list[Words], bands: list[Band], em: float) -> _Context:
+    above, below = (as_lines(some.with_boxes()) for some in words)
+    title = _title_above(above, bands[0], em)
+    return _Context(title, *_title_and_notes_below(below, bands[1], title, em))
 
 
 def _title_above(lines: Lines, band: Band, em: float) -> Lines:
@@ -115,8 +137,14 @@ def starts_with_label(text: str, may_be_sentence: bool = False) -> bool:
 
 
 def _is_marked(line: Word, blocks: Array) -> bool:
-    x0, y0, x1, y1 = line.bbox
-    return bool(((blocks[:, :2] < (x1, (y0 + y1) / 2)) & (blocks[:, 2:] > (x0, (y0 + y1) / 2))).all(1).any())
+    return bool(_are_marked(_boxes([line]), blocks)[0])
+
+
+def _are_marked(lines: Array, blocks: Array) -> Array:
+    """Whether any of the blocks lies across the middle of each line."""
+    left, right, middle = lines[:, :1], lines[:, 2:3], lines[:, 1::2].mean(1, keepdims=True)
+    x0, y0, x1, y1 = blocks.T
+    return np.asarray(((x0 < right) & (x1 > left) & (y0 < middle) & (y1 > middle)).any(1))
 
 
 def _boxes(words: list[Word]) -> Array:

@@ -6,8 +6,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from edgetab.core.crop import crop_to_ink, inked_box
+from edgetab.core.crop import inked_box
 from edgetab.core.font_size import DEFAULT_FONT_PX
+from edgetab.core.imaging import scaled
 from edgetab.core.types import Array, Box
 from edgetab.core.view import View, corners
 from edgetab.core.words import Words
@@ -16,9 +17,10 @@ from edgetab.io.page import Page
 from edgetab.networks.page import Detection, Detector
 from edgetab.pipeline.patches.boxes import complete
 from edgetab.pipeline.records import Region
-from edgetab.pipeline.rectify.search import flatten_page
+from edgetab.pipeline.rectify.levelling import evenly_lit, font_px_of, level, with_straight_rows
 
 _CROP_MARGIN_EMS = 3
+_GRAINLESS_FONT_PX = 7  # at this size a scanner's grain has averaged out, and does not pass for ink
 _PART_SHARE = 0.5  # of a picture: what was found on less is a part of a page, not of one table
 _log = logging.getLogger(__name__)
 
@@ -35,6 +37,7 @@ def detect(page: Page, detector: Detector, margin_ems: float) -> list[Region]:
             view.crop(*box.round().clip(0).astype(int).tolist()),
             is_certain=detection.scores[n] > detector.certain_score,
             outline=outlines[n],
+            is_flat=detection.is_flat,
             neighbours=np.delete(outlines, n, 0),
             captions=captions,
             notes=notes,
@@ -51,10 +54,10 @@ def detect(page: Page, detector: Detector, margin_ems: float) -> list[Region]:
 
 def _hugs_its_ink(page: Page, detection: Detection) -> bool:
     """A page has margins, but a crop has hardly any."""
-    grey = page.view.pixels
+    grey = scaled(page.view.pixels, scale := min(_GRAINLESS_FONT_PX / detection.font_px, 1))
     if (box := inked_box(grey)) is None or not detection.is_flat:
         return False
-    return bool(np.abs(box - (0, 0, *grey.shape[::-1])).max() < _CROP_MARGIN_EMS * detection.font_px)
+    return bool(np.abs(box - (0, 0, *grey.shape[::-1])).max() < _CROP_MARGIN_EMS * detection.font_px * scale)
 
 
 def find_tables(page: Page, detector: Detector) -> tuple[View, Detection]:
@@ -62,14 +65,23 @@ def find_tables(page: Page, detector: Detector) -> tuple[View, Detection]:
     view = page.view
     if page.font_px:
         return view, detector.predict(view.pixels, page.font_px)
-    if (crop := crop_to_ink(view.pixels)) is None:
+    if inked_box(view.pixels) is None:
         _log.debug("the page is blank")
         return view, Detection(np.empty((0, 4)), np.empty(0), DEFAULT_FONT_PX)
-    detection = detector.predict(view.pixels, crop.font_px)
-    if (flat := flatten_page(view, may_bend=not detection.is_flat)) is view:
-        return view, detection
-    _log.debug("the page was lit unevenly, tilted or bent: detecting again on a flattened copy")
-    return flat, detector.predict(flat.pixels, detection.font_px * _gain(flat, view))
+    if (levelled := level(lit := evenly_lit(view))) is None:
+        return lit, detector.predict(lit.pixels, font_px_of(lit))
+
+    def detect_on(flat: View) -> Detection:
+        return detector.predict(flat.pixels, levelled.em * _gain(flat, view))
+
+    if lit is not view:  # a photo
+        flat = with_straight_rows(levelled) or levelled.level
+        return flat, detect_on(flat)._replace(is_flat=False)
+    detection = detect_on(levelled.level)
+    if detection.is_flat or (straight := with_straight_rows(levelled)) is None:
+        return levelled.level, detection
+    _log.debug("the page was bent: detecting again on a flattened copy")
+    return straight, detect_on(straight)._replace(is_flat=False)
 
 
 def _gain(flat: View, view: View) -> float:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
+from edgetab.core.font_size import CRISP_FONT_PX
 from edgetab.core.line_crops import LineCrop, with_least_em
 from edgetab.core.symbols import SUPERSCRIPTS, UNKNOWN
 from edgetab.networks.readers.ctc import Reading
@@ -41,11 +42,26 @@ def cascade(
         for n, (text, confidence) in enumerate(readings)
         if n not in settled and (confidence < accepted_confidence or _SUSPECT.search(text))
     ]
-    if uncertain:
+    settled |= _confirmed({n: readings[n] for n in uncertain}, lines, wide, accepted_confidence)
+    if uncertain := [n for n in uncertain if n not in settled]:
         _log.debug("%d of %d lines fall back to the second reader", len(uncertain), len(lines))
         for n, second in zip(uncertain, thorough([lines[n] for n in uncertain]), strict=True):
             readings[n] = _reconcile(readings[n], second)
     return [settled.get(n, reading) for n, reading in enumerate(readings)]
+
+
+def _confirmed(
+    quick: dict[int, Reading], lines: Sequence[LineCrop], wide: ReadLines, accepted_confidence: float
+) -> dict[int, Reading]:
+    """Those of QuickRead's readings that WideRead repeats with confidence. In small print the two err alike."""
+    whole = [n for n, reading in quick.items() if UNKNOWN not in reading.text and lines[n].em >= CRISP_FONT_PX]
+    if not whole:
+        return {}
+    return {
+        n: Reading(quick[n].text, max(quick[n].confidence, confidence))
+        for n, (text, confidence) in zip(whole, wide([lines[n] for n in whole]), strict=True)
+        if confidence >= accepted_confidence and text.translate(_PLAIN) == quick[n].text.translate(_PLAIN)
+    }
 
 
 def _read_widely(

@@ -41,6 +41,7 @@ _CLIMB_SHARES = [0.4, 0.2, 0.2, 0.1, 0.05]  # each round's step, as a share of t
 _COARSE_BINS = 1.5  # times the usual size, for columns and for choosing where a climb starts
 _COLUMN_BIN_EMS = 0.5
 _COLUMN_REACH_EMS = 2
+_CACHED_POINTS = 30_000  # so many are binned at once, which keeps them in the processor's cache
 
 
 class InkPoints(NamedTuple):
@@ -60,31 +61,37 @@ def find_ink_points(grey: Pixels) -> InkPoints | None:
         return None
     random = np.random.default_rng(0)
     sample = random.choice(points.reshape(-1, 2), min(_POINTS, len(points)), replace=False)
-    hull = cv2.convexHull(
-        cv2.findNonZero((strokes > max(_OUTLINE_CONTRAST, _OUTLINE_SHARE * strong)).view(np.uint8))
-    ).reshape(-1, 2)
+    hull = _hull(strokes > max(_OUTLINE_CONTRAST, _OUTLINE_SHARE * strong))
     outline = np.concatenate([hull + share * (np.roll(hull, 1, 0) - hull) for share in np.arange(0, 1, 0.125)])
     # Without the jitter, the pixel grid itself would look like rows at 0 and 45 degrees.
     return InkPoints((sample + random.uniform(-0.5, 0.5, sample.shape)) / scale, outline / scale, 1 / scale)
 
 
+def _hull(inked: Array) -> Array:
+    """Only each row's ends can lie on it, and they are far fewer to sort."""
+    rows = np.flatnonzero(inked.any(1))
+    ends = inked.argmax(1)[rows], inked.shape[1] - 1 - cv2.flip(inked.view(np.uint8), 1).argmax(1)[rows]
+    return cv2.convexHull(np.column_stack([np.concatenate(ends), np.tile(rows, 2)]).astype(np.int32)).reshape(-1, 2)
+
+
 def find_rotation(ink_points: InkPoints) -> Rotation:
     """The sharpest direction, which is that of the rows or else of the columns. Its angle is exact if it is square."""
     centre = (ink_points.points.min(0) + ink_points.points.max(0)) / 2
-    x, y = (ink_points.points - centre).T
+    x, y = np.ascontiguousarray((ink_points.points - centre).T, np.float32)
 
-    def sharpness(angle: float, count: int = _POINTS, coarseness: float = 1) -> float:
-        return _sharpness(y[:count] * np.cos(angle) - x[:count] * np.sin(angle), coarseness * ink_points.grain, 6)
+    def sharpness(angles: Array, count: int = _POINTS, coarseness: float = 1) -> Array:
+        turns = angles.astype(np.float32)[:, None]  # a matrix product would wake BLAS's threads
+        return _sharpness(y[:count] * np.cos(turns) - x[:count] * np.sin(turns), coarseness * ink_points.grain, 6)
 
-    rough = max(
-        np.radians(np.arange(-90, 90, _ROUGH_STEP_DEGREES)),
-        key=lambda angle: sharpness(angle, _ROUGH_POINTS, _ROUGH_GRAINS),
+    rough = np.radians(np.arange(-90, 90, _ROUGH_STEP_DEGREES))
+    fine = rough[sharpness(rough, _ROUGH_POINTS, _ROUGH_GRAINS).argmax()] + np.radians(
+        np.linspace(-_FINE_REACH_DEGREES, _FINE_REACH_DEGREES, _FINE_STEPS)
     )
-    angle = float(
-        max(rough + np.radians(np.linspace(-_FINE_REACH_DEGREES, _FINE_REACH_DEGREES, _FINE_STEPS)), key=sharpness)
-    )
+    scores = sharpness(fine)
+    angle = float(fine[scores.argmax()])
     square = round(angle / (np.pi / 2)) * np.pi / 2
-    return Rotation(angle if sharpness(angle) > _ROTATION_GAIN * sharpness(square) else square, (centre[0], centre[1]))
+    is_tilted = scores.max() > _ROTATION_GAIN * sharpness(np.array([square]))[0]
+    return Rotation(angle if is_tilted else square, (centre[0], centre[1]))
 
 
 def find_dewarps(ink_points: InkPoints, rotation: Rotation, em: float, columns: bool = True) -> list[Dewarp]:
@@ -97,16 +104,21 @@ def find_dewarps(ink_points: InkPoints, rotation: Rotation, em: float, columns: 
     return dewarps
 
 
-def _sharpness(places: Array, bin_px: float, detail: int = 12) -> float:
-    """The energy of the peaks in a histogram of `places`, less that of its broad shape."""
-    bins = (places - places.min()) / bin_px + detail
-    whole, size = bins.astype(int), int(bins.max()) + 2 + detail
-    part = np.bincount(whole, bins - whole, size)
-    counts = np.bincount(whole, minlength=size) - part + np.roll(part, 1)
-    peaks = np.convolve(counts, [0.25, 0.5, 0.25], "same") - np.convolve(
-        counts, np.ones(2 * detail + 1) / (2 * detail + 1), "same"
-    )
-    return float(np.square(peaks).sum()) + 1e-9
+def _sharpness(places: Array, bin_px: float, detail: int = 12) -> Array:
+    """For each row of `places`: the energy of the peaks in its histogram, less that of the broad shape."""
+    scores = []
+    for start in range(0, len(places), step := max(_CACHED_POINTS // places.shape[1], 1)):
+        some = places[start : start + step]
+        bins = (some - some.min(1, keepdims=True)) / np.float32(bin_px) + detail
+        size, whole = int(bins.max()) + 2 + detail, np.floor(bins)
+        indices = (whole.astype(np.intp) + size * np.arange(len(some))[:, None]).ravel()
+        part = np.bincount(indices, (bins - whole).ravel(), size * len(some))
+        counts = np.bincount(indices, minlength=len(part)) - part
+        counts[1:] += part[:-1]
+        counts = counts.reshape(-1, size)
+        peaks = cv2.GaussianBlur(counts, (3, 1), 0) - cv2.blur(counts, (2 * detail + 1, 1))
+        scores.append(np.square(peaks).sum(1))
+    return np.concatenate(scores) + 1e-9
 
 
 def _dewarp_rows(points: Array, em: float, bin_px: float) -> Dewarp | None:
@@ -115,13 +127,12 @@ def _dewarp_rows(points: Array, em: float, bin_px: float) -> Dewarp | None:
     blocks = _local_slopes(points, em, bin_px)
     fans = np.linspace(-_ROW_FAN, _ROW_FAN, 2 * int(np.clip(_FAN_STEPS_PER_EM * height / em, 2, _MOST_FAN_STEPS)) + 1)
     slopes = np.linspace(-_SLOPE_EMS, _SLOPE_EMS, _SLOPE_STEPS) * em / unit
-    fanned = (Dewarp(1, np.array([0, slope]), np.array([0, fan]), unit) for slope, fan in product(slopes, fans))
-    starts = [max(fanned, key=lambda dewarp: _score(points[:_START_POINTS], dewarp, _COARSE_BINS * bin_px))]
+    starts = [_best_fan(points, 1, slopes, fans, unit, _COARSE_BINS * bin_px)]
     starts += [
         _fit_slopes(*blocks, unit, *degrees)
         for degrees in ((1, 1), (2, 2), (_ROW_DEGREE, 1), (_ROW_DEGREE, _FAN_DEGREE))
     ]
-    best, best_score = None, _sharpness(points[:, 1], bin_px)
+    best, best_score = None, _sharpness(points.T[1:], bin_px)[0]
     for start in starts:
         dewarp, score = _refine(points, start, em, bin_px)
         if score > _LEAST_GAIN * best_score and _is_plausible(dewarp):
@@ -166,22 +177,26 @@ def _local_slopes(points: Array, em: float, bin_px: float) -> tuple[Array, Array
 def _dewarp_columns(points: Array, em: float, bin_px: float) -> Dewarp | None:
     unit, half_width = np.abs(points).max(0)[::-1].tolist()
     leans = np.linspace(-1, 1, _LEAN_STEPS) * min(_MOST_LEAN, _LEAN * half_width / unit + _LEAN)
-    dewarps = (
-        Dewarp(0, np.array([0, lean]), np.array([0, fan]), unit)
-        for lean, fan in product(leans, np.linspace(-_COLUMN_FAN, _COLUMN_FAN, _COLUMN_FAN_STEPS))
-    )
-    start = max(dewarps, key=lambda dewarp: _score(points[:_START_POINTS], dewarp, _COLUMN_BIN_EMS * em))
+    fans = np.linspace(-_COLUMN_FAN, _COLUMN_FAN, _COLUMN_FAN_STEPS)
+    start = _best_fan(points, 0, leans, fans, unit, _COLUMN_BIN_EMS * em)
     dewarp, score = _refine(points, start, _COLUMN_REACH_EMS * em, _COARSE_BINS * bin_px)
     needed = _COLUMN_GAIN + em / unit  # the fewer the rows, the easier it is to line them up by chance
-    return (
-        dewarp if score > needed * _sharpness(points[:, 0], _COARSE_BINS * bin_px) and _is_plausible(dewarp) else None
-    )
+    is_sharper = score > needed * _sharpness(points.T[:1], _COARSE_BINS * bin_px)[0]
+    return dewarp if is_sharper and _is_plausible(dewarp) else None
 
 
-def _score(points: Array, dewarp: Dewarp, bin_px: float) -> float:
+def _best_fan(points: Array, axis: int, slopes: Array, fans: Array, unit: float, bin_px: float) -> Dewarp:
+    """Of the dewarps that keep lines straight, with each of `slopes` and each of `fans`."""
+    along, across = (points[:_START_POINTS, n].astype(np.float32) for n in (axis, 1 - axis))
+    fanned = along * (1 + fans.astype(np.float32)[:, None] * across / unit)
+    scores = [_score(fanned + slope * across, along.std(), bin_px) for slope in slopes.tolist()]
+    slope, fan = list(product(slopes, fans))[np.argmax(scores)]
+    return Dewarp(axis, np.array([0, slope]), np.array([0, fan]), unit)
+
+
+def _score(places: Array, spread: float, bin_px: float) -> Array:
     """Measured at the original spread, or squeezing the picture would pass for sharpening it."""
-    moved = dewarp.inward(points)[:, dewarp.axis]
-    return _sharpness(moved, bin_px * moved.std() / points[:, dewarp.axis].std())
+    return _sharpness(places * (np.float32(spread) / places.std(1, keepdims=True)), bin_px)
 
 
 def _refine(points: Array, dewarp: Dewarp, reach: float, bin_px: float) -> tuple[Dewarp, float]:
@@ -192,15 +207,17 @@ def _refine(points: Array, dewarp: Dewarp, reach: float, bin_px: float) -> tuple
         for degree in range(1, size):
             terms = np.pad(np.polynomial.legendre.leg2poly(np.eye(size)[degree]), (0, size - 1 - degree))
             terms = terms / (np.abs(along).max() if is_stretch else dewarp.unit)
-            moves.append((is_stretch, terms, np.polyval(terms[::-1], across) * (along if is_stretch else dewarp.unit)))
-    coefficients, places, spread = [dewarp.shift, dewarp.stretch], dewarp.inward(points)[:, dewarp.axis], along.std()
-    best = _sharpness(places, bin_px * places.std() / spread)
-    for step in reach * np.array(_CLIMB_SHARES):
+            offsets = np.polyval(terms[::-1], across) * (along if is_stretch else dewarp.unit)
+            moves.append((is_stretch, terms, offsets.astype(np.float32)))
+    coefficients, spread = [dewarp.shift, dewarp.stretch], along.std()
+    places = dewarp.inward(points)[None, :, dewarp.axis].astype(np.float32)
+    best = _score(places, spread, bin_px)[0]
+    for step in (float(reach) * share for share in _CLIMB_SHARES):
         for is_stretch, terms, offsets in moves:
             for amount in (step, -step):
                 for _ in range(4):
                     tried = places + amount * offsets
-                    if (score := _sharpness(tried, bin_px * tried.std() / spread)) <= best:
+                    if (score := _score(tried, spread, bin_px)[0]) <= best:
                         break
                     best, places, coefficients[is_stretch] = score, tried, coefficients[is_stretch] + amount * terms
     return Dewarp(dewarp.axis, coefficients[0], coefficients[1], dewarp.unit), best

@@ -9,13 +9,13 @@ import numpy as np
 from edgetab.core.leaders import strip_trailing_leader
 from edgetab.core.line_crops import LineCrop, with_least_em
 from edgetab.core.results import Word
-from edgetab.core.view import View, corners
+from edgetab.core.view import corners
 from edgetab.core.words import Words
 from edgetab.networks.readers.cascade import ReadLines
 from edgetab.networks.readers.ctc import Reading
 from edgetab.pipeline.records import CellTexts, Prediction
 from edgetab.pipeline.text.joining import join_lines
-from edgetab.pipeline.text.lines import OUTSIDE, CellLines, cut_block_lines, cut_cell_lines
+from edgetab.pipeline.text.lines import OUTSIDE, CellLines, cut_cell_lines
 
 _TURNED_GAIN = 1.5  # times the upright score, since a turned reading can pass for a short word
 _MINUS = re.compile(r"(?<![\w%)\]])[–−](?=[$€£]?\.?\d)|^[–−] (?=\.?\d)")
@@ -38,14 +38,6 @@ def read_cells(prediction: Prediction, read: ReadLines, only: set[int] | None = 
             by_cell[cell.cell] = Reading(join_lines(texts), min(reading.confidence for reading in readings))
     quads = prediction.view.to_caller(corners(np.reshape([word.bbox for word in outside], (-1, 4))))
     return CellTexts(by_cell, Words(quads, [word.text for word in outside]).with_boxes())
-
-
-def read_block(view: View, font_px: float, read: ReadLines) -> Words:
-    """Each line of running text, in the caller's coordinates."""
-    lines = cut_block_lines(view.pixels, font_px)
-    quads = view.to_caller(corners(np.reshape([line.box for line in lines], (-1, 4))))
-    words = Words(quads, [reading.text for reading in read(lines)])
-    return words.take(n for n, text in enumerate(words.texts) if text)
 
 
 def legibility(readings: list[Reading]) -> float:
