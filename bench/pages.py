@@ -82,7 +82,7 @@ def detection(bench: Bench) -> None:
 
 
 def _boxes(pixels: Pixels, detector: Detector) -> Array:
-    view, detection = find_tables(Page(1, pixels), detector)
+    view, detection, _ = find_tables(Page(1, pixels), detector)
     return bounds(view.to_caller(corners(detection.boxes)))
 
 

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -25,9 +26,15 @@ _PART_SHARE = 0.5  # of a picture: what was found on less is a part of a page, n
 _log = logging.getLogger(__name__)
 
 
+class FoundTables(NamedTuple):
+    view: View  # on which the boxes lie; for a scan or a photo, it may be a flattened copy of the page
+    detection: Detection
+    is_photo: bool = False
+
+
 def detect(page: Page, detector: Detector, margin_ems: float) -> list[Region]:
     """In reading order. Each region takes in `margin_ems` of the page around its table."""
-    view, detection = find_tables(page, detector)
+    view, detection, is_photo = find_tables(page, detector)
     _log.debug("the detector found %d table(s)", len(detection.boxes))
     boxes, regions = complete(view.pixels, detection), []
     outlines, captions, notes = (view.to_caller(corners(some)) for some in (boxes, detection.captions, detection.notes))
@@ -38,6 +45,7 @@ def detect(page: Page, detector: Detector, margin_ems: float) -> list[Region]:
             is_certain=detection.scores[n] > detector.certain_score,
             outline=outlines[n],
             is_flat=detection.is_flat,
+            is_photo=is_photo,
             neighbours=np.delete(outlines, n, 0),
             captions=captions,
             notes=notes,
@@ -60,28 +68,26 @@ def _hugs_its_ink(page: Page, detection: Detection) -> bool:
     return bool(np.abs(box - (0, 0, *grey.shape[::-1])).max() < _CROP_MARGIN_EMS * detection.font_px * scale)
 
 
-def find_tables(page: Page, detector: Detector) -> tuple[View, Detection]:
-    """The boxes lie on the view, which for a scan or a photo may be a flattened copy of the page."""
+def find_tables(page: Page, detector: Detector) -> FoundTables:
     view = page.view
     if page.font_px:
-        return view, detector.predict(view.pixels, page.font_px)
+        return FoundTables(view, detector.predict(view.pixels, page.font_px))
     if inked_box(view.pixels) is None:
         _log.debug("the page is blank")
-        return view, Detection(np.empty((0, 4)), np.empty(0), DEFAULT_FONT_PX)
+        return FoundTables(view, Detection(np.empty((0, 4)), np.empty(0), DEFAULT_FONT_PX))
     if (levelled := level(lit := evenly_lit(view))) is None:
-        return lit, detector.predict(lit.pixels, font_px_of(lit))
+        return FoundTables(lit, detector.predict(lit.pixels, font_px_of(lit)))
 
-    def detect_on(flat: View) -> Detection:
-        return detector.predict(flat.pixels, levelled.em * _gain(flat, view))
+    def detect_on(flat: View, is_photo: bool) -> FoundTables:
+        return FoundTables(flat, detector.predict(flat.pixels, levelled.em * _gain(flat, view)), is_photo)
 
-    if lit is not view:  # a photo
-        flat = with_straight_rows(levelled) or levelled.level
-        return flat, detect_on(flat)._replace(is_flat=False)
-    detection = detect_on(levelled.level)
-    if detection.is_flat or (straight := with_straight_rows(levelled)) is None:
-        return levelled.level, detection
+    if lit is not view:
+        return detect_on(with_straight_rows(levelled) or levelled.level, is_photo=True)
+    found = detect_on(levelled.level, is_photo=False)
+    if found.detection.is_flat or (straight := with_straight_rows(levelled)) is None:
+        return found
     _log.debug("the page was bent: detecting again on a flattened copy")
-    return straight, detect_on(straight)._replace(is_flat=False)
+    return detect_on(straight, is_photo=True)
 
 
 def _gain(flat: View, view: View) -> float:

@@ -27,7 +27,8 @@ class Region:
     outline: Array | None = None  # of the table as it was detected, in the caller's coordinates; the view has a margin
     is_given: bool = False  # the caller says that the whole picture is one table
     quarter_turns: int | None = None  # that would set it upright, if a text layer tells
-    is_flat: bool = False  # its page is level, evenly lit and free of perspective and curl
+    is_flat: bool = False  # its page is level, and the detector sees no perspective or curl
+    is_photo: bool = False  # its page was lit unevenly or bent, so its columns may lean
     # The outlines of what else was detected on its page.
     neighbours: Array = field(default_factory=_no_outlines)
     captions: Array = field(default_factory=_no_outlines)

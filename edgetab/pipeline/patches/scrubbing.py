@@ -13,7 +13,9 @@ def erase_rules(
     strength: Pixels, faintest: int, line_mask: Pixels, cell_boxes: Array, em: float
 ) -> tuple[Pixels, Pixels]:
     """The ink without its rules, and the rules."""
-    rules = cv2.max(rule_strength(strength, 2.6 * em, 1), rule_strength(strength, 1, 1.7 * em))
+    level = rule_strength(strength, 2.6 * em, 1)
+    level[line_mask > 0] = 0  # a blurred word is as unbroken as a rule
+    rules = cv2.max(level, rule_strength(strength, 1, 1.7 * em))
     if rules.any():
         strength = cv2.subtract(strength, rules) & ~_frame(strength > faintest, line_mask, cell_boxes, em)
     return strength, rules

@@ -16,8 +16,8 @@ from edgetab.pipeline.rectify.levelling import evenly_lit, level
 from edgetab.pipeline.rectify.orientation import orient
 
 _COST_PER_CROOKED_LOGIT = 0.15  # costs are in units of mean confidence
-# A first dewarp must lower the cost. Where the rows were bent, the columns most likely are too.
-_FIRST_DEWARP_COST, _LATER_DEWARP_COST = 0.02, -0.03
+# A first dewarp must lower the cost. In a photo, or where the rows were bent, one is most likely needed.
+_FIRST_DEWARP_COST, _EXPECTED_DEWARP_COST = 0.02, -0.03
 _log = logging.getLogger(__name__)
 
 
@@ -45,8 +45,7 @@ def _search(region: Region, fasttab: FastTab, readers: Readers) -> Prediction | 
     """The candidates, each tried only if the last looks wrong: as it is, rotated level, and dewarped."""
     view, thresholds, upright = region.view, fasttab.thresholds, partial(orient, fasttab, readers)
     first = predict(fasttab, view)
-    is_photo = is_dewarped(view)  # its page's rows were bent, so its columns may be
-    if first and not is_photo:
+    if first and not region.is_photo:
         logits = first.structure.orientation
         is_as_flat = region.is_flat and logits.crooked < thresholds.crooked_logit
         if is_as_flat or max(logits.crooked, logits.sideways) < thresholds.suspect_logit:
@@ -56,7 +55,7 @@ def _search(region: Region, fasttab: FastTab, readers: Readers) -> Prediction | 
         return upright(view, first, thresholds.upright_prior_logits)[0]
     best = first if levelled.level is view else predict(fasttab, levelled.level)
     best, quarters = upright(levelled.level, best, thresholds.rectified_prior_logits)
-    if best and not is_photo and _is_straight(best):
+    if best and not region.is_photo and _is_straight(best):
         return best
 
     rotation, em = levelled.rotation, levelled.em
@@ -66,7 +65,8 @@ def _search(region: Region, fasttab: FastTab, readers: Readers) -> Prediction | 
     for count, dewarp in enumerate(dewarps, 1):
         flat = levelled.resampled([rotation, *dewarps[:count]], em)
         candidate = predict(fasttab, flat)
-        cost = _cost(candidate) + (_LATER_DEWARP_COST if best and is_dewarped(best.view) else _FIRST_DEWARP_COST)
+        is_expected = region.is_photo or (best is not None and is_dewarped(best.view))
+        cost = _cost(candidate) + (_EXPECTED_DEWARP_COST if is_expected else _FIRST_DEWARP_COST)
         is_better = cost < _cost(best)
         _log.debug(
             "%s a dewarp of the %s: its cost is %.2f, against %.2f",

@@ -94,7 +94,7 @@ def _answer(models: Models, family: str, pixels: Pixels) -> Table:
     """A detector's answer has a cell for each table that it found."""
     page = Page(1, pixels)
     if family in DETECTOR_FAMILIES:
-        return Table(cells=[Cell(0, 0, 1, 1, tuple(box)) for box in find_tables(page, models.detector)[1].boxes])
+        return Table(cells=[Cell(0, 0, 1, 1, tuple(box)) for box in find_tables(page, models.detector).detection.boxes])
     try:
         tables = read_page(page, models, Options(text=family == "quickread", is_one_table=True), None)
         return next(iter(tables), Table())
