@@ -5,7 +5,7 @@ import numpy as np
 
 from edgetab.core.imaging import halve, runs
 from edgetab.core.paper import LEAST_CONTRAST
-from edgetab.core.rules import blank_form_rules, upright_rule_columns
+from edgetab.core.rules import blank_form_rules, leaning_rules, upright_rule_columns
 from edgetab.core.types import Pixels
 
 DEFAULT_FONT_PX = 10.0
@@ -22,6 +22,7 @@ _ROW_EMS, _LEAST_FONT_PX = 1.7, 5.0
 _STROKE_SHARE = 0.3  # of a strong stroke's contrast
 _STRIP_ASPECT = 8  # width over height
 _LEAST_GLYPH_PX = 4
+_RULE_GLYPHS = 2.5  # a stroke that is so many glyphs high is a rule
 _LOW_PERCENTILE, _HIGH_PERCENTILE = 30, 65  # the heights between these are averaged
 
 
@@ -69,7 +70,15 @@ def _glyph_px(grey: Pixels) -> float:
     )[1]
     if height > 2 * _LEGIBLE_GLYPH_PX or height < width / _STRIP_ASPECT:
         strokes[:, upright_rule_columns(strokes)] = 0
-    windows = np.zeros((-(-strokes.shape[1] // _WINDOW_PX), height + 1), np.uint8)
+        if (usual := _usual_run_px(strokes)) <= _LEGIBLE_GLYPH_PX:
+            return usual
+        # The sides of blank cells pass for large glyphs, but they go on from row to row.
+        strokes[leaning_rules(strokes, _RULE_GLYPHS * usual)] = 0
+    return _usual_run_px(strokes)
+
+
+def _usual_run_px(strokes: Pixels) -> float:
+    windows = np.zeros((-(-strokes.shape[1] // _WINDOW_PX), len(strokes) + 1), np.uint8)
     windows[:, :-1] = np.maximum.reduceat(strokes, np.arange(0, strokes.shape[1], _WINDOW_PX), 1).T
     heights = np.sort(np.diff(runs(windows.ravel())).ravel())
     heights = heights[heights >= _LEAST_GLYPH_PX]

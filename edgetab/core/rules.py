@@ -11,6 +11,7 @@ _WAVER_GAIN = 1.33  # a scanned rule wavers in strength, so it counts as a third
 _FRAME_LENGTH_EMS, _FRAME_DEPTH_EMS, _FRAME_STROKE_EMS = 2.5, 2, 0.22
 _FRAME_INK_SHARE = 0.4  # of its box
 _UPRIGHT_RULE_SHARE = 0.6  # of the picture's height
+_CROSSING_PX, _LEANING_RULE_PX = 7, 14  # the largest gap in a rule, and its most width with both its edges
 
 
 def blank_form_rules(grey: Pixels) -> Array:
@@ -23,6 +24,14 @@ def upright_rule_columns(edges: Pixels) -> Array:
     """Which columns of a mask of vertical edges, 0 or 255, belong to a rule."""
     totals = cv2.reduce(edges, 0, cv2.REDUCE_SUM, dtype=cv2.CV_32S)[0]
     return np.asarray(totals > 255 * _UPRIGHT_RULE_SHARE * len(edges))
+
+
+def leaning_rules(edges: Pixels, least_px: float) -> Array:
+    """Which pixels of such a mask belong to a rule that need not be upright. Level rules leave gaps in it."""
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(cv2.dilate(edges, kernel(3, _CROSSING_PX)))
+    height, area = stats[:, 3:].T
+    is_rule = (height > least_px) & (area < _LEANING_RULE_PX * height)
+    return np.asarray(is_rule.take(labels))
 
 
 def rule_strength(strength: Pixels, width: float, height: float) -> Pixels:

@@ -6,10 +6,10 @@ from edgetab.networks.readers.cascade import cascade
 from edgetab.networks.readers.ctc import Reading
 
 
-def texts(*readings):
+def texts(*readings, em=10):
     """Each argument has one reader's answers. One that is None must not be asked for."""
     readers = (lambda lines, own=own: [Reading(*own[line.box[1]]) for line in lines] for own in readings)
-    lines = [LineCrop(np.zeros((10, 30), np.uint8), 10, (0, n, 30, n + 10)) for n in range(len(readings[0]))]
+    lines = [LineCrop(np.zeros((10, 30), np.uint8), em, (0, n, 30, n + 10)) for n in range(len(readings[0]))]
     return [reading.text for reading in cascade(lines, *readers, 0.85)]
 
 
@@ -44,3 +44,12 @@ def test_in_a_cyrillic_table_words_that_look_latin_are_read_again():
     quick = [("My\ufffda", 0.9), ("Co\ufffd", 0.9), ("Caxap", 0.99), ("Lenovo", 0.99), ("17.4", 0.99)]
     wide = [("Myкa", 0.9), ("Coль", 0.9), ("Caxap", 0.9), ("Lenoyo", 0.9), None]
     assert texts(quick, wide, [None] * 5) == ["Мука", "Соль", "Сахар", "Lenovo", "17.4"]
+
+
+@pytest.mark.parametrize(
+    ("wide", "em", "text"),
+    [(("13,4", 0.99), 28, "13,4"), (("13,4", 0.6), 28, "13.4"), (("13.4", 0.99), 28, "13.4"), (None, 9, "13.4")],
+    ids=["confirmed", "unsure", "contradicted", "small print"],
+)
+def test_a_reading_that_wideread_confirms_is_spared_the_slow_reader(wide, em, text):
+    assert texts([("13,4", 0.99)], [wide], [("13.4", 0.99)], em=em) == [text]

@@ -12,6 +12,7 @@ from edgetab.networks.page import Detection
 from edgetab.pipeline.detect import detect
 from edgetab.pipeline.records import Region
 from edgetab.pipeline.rescan import with_scanned
+from edgetab.recognizer import models_of
 from tests.helpers import PROSE, ROWS, pdf, table_of
 
 
@@ -106,3 +107,9 @@ def test_a_table_that_needs_ocr_is_read_even_if_the_finer_rendering_does_not_fin
     scan, table, areas = Page(1, np.zeros((300, 300), np.uint8), 3), table_of(ROWS), []
     assert list(with_scanned([region], [], scan, lambda found, _: areas.append(found.view.area) or table)) == [table]
     assert areas == [pytest.approx((10, 20, 60, 80))]
+
+
+def test_a_scanners_grain_does_not_make_a_page_of_prose_pass_for_a_crop(recognizer):
+    page = 0.88 * rendered(pdf([[40]])) + 18
+    grainy = np.random.default_rng(0).normal(page, 4).clip(0, 255).astype(np.uint8)
+    assert detect(Page(1, grainy), models_of(recognizer).detector, margin_ems=1.5) == []

@@ -76,3 +76,13 @@ def test_a_photo_on_a_desk_with_a_shadow(recognizer):
 def test_print_in_a_deep_shadow_is_not_erased_with_the_desk(top):
     photo, is_print = on_a_desk(lambda x, y: 0.9 - 0.58 * np.clip(60 * np.minimum(x - 0.55, y - top), 0, 1))
     assert (even_out(photo)[is_print] < 150).mean() > 0.999
+
+
+@pytest.mark.parametrize("lean", [0.06, 0.1])
+def test_a_photographed_form_with_leaning_columns_and_blank_rows(recognizer, lean):
+    rows = [*ROWS[:3], *[[""] * 4] * 9]
+    page = np.pad(Sheet(rows, px=18, width=11, height=2.8).image, 150, constant_values=255)
+    slanted = distort.keystone(page, np.array([[lean, 0], [-lean, 0], [0, 0], [0, 0]]))
+    (table,) = recognizer.extract((slanted * np.linspace(0.6, 0.9, slanted.shape[1])).astype(np.uint8))
+    assert table.to_rows() == rows
+    assert table.cells[0].bbox[0] > table.cells[-4].bbox[0] + 15

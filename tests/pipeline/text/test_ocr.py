@@ -2,14 +2,16 @@ import importlib.util
 from copy import deepcopy
 from pathlib import Path
 
+import cv2
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 import edgetab
 from edgetab.core.view import View
-from edgetab.pipeline.patches.scrubbing import rule_dashes
+from edgetab.pipeline.patches.scrubbing import erase_rules, rule_dashes
 from edgetab.pipeline.recognize import predict
+from edgetab.pipeline.text.ink import FAINTEST
 from edgetab.pipeline.text.joining import join_lines
 from edgetab.pipeline.text.ocr import read_cells
 from edgetab.recognizer import models_of
@@ -175,3 +177,11 @@ def test_joining():
     assert join_lines(["日本語の", "テキスト"]) == "日本語のテキスト"
     assert join_lines(["한국어", "텍스트"]) == "한국어 텍스트"
     assert join_lines(["loss", "-", "5"]) == "loss - 5"
+
+
+def test_a_blurred_word_is_not_erased_as_a_rule():
+    words = np.array(Sheet([["Sandpaper"]], px=24, rules=False).image)
+    ink, mask = cv2.GaussianBlur(~words, (0, 0), 2.5), np.zeros_like(words)
+    mask[37:52, 30:150] = 1
+    kept, _ = erase_rules(ink, FAINTEST, mask, np.array([[0, 0, *ink.shape[::-1]]]), 24)
+    assert kept[mask > 0].sum() == ink[mask > 0].sum()
