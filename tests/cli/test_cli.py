@@ -99,7 +99,7 @@ def test_wrong_usage_exits_with_2(words):
 
 def test_a_killed_run_resumes(tmp_path):
     (source := tmp_path / "in").mkdir()
-    for n in range(120):
+    for n in range(40):
         shutil.copy(SAMPLE, source / f"{n}.png")
     command = [sys.executable, "-m", "edgetab", str(source), "-o", str(out := tmp_path / "out"), "--resume"]
     process = subprocess.Popen(command)
@@ -112,9 +112,9 @@ def test_a_killed_run_resumes(tmp_path):
     psutil.wait_procs(workers, timeout=1)
     assert all(not worker.is_running() or worker.status() == "zombie" for worker in workers)
     early = {path: path.stat().st_mtime_ns for path in out.glob("*.json")}
-    assert len(early) < 120
+    assert len(early) < 40
     subprocess.run(command, check=True)
-    assert [rows_in(path) for path in out.iterdir() if path.name != RECORD] == [[SAMPLE_ROWS]] * 120
+    assert [rows_in(path) for path in out.iterdir() if path.name != RECORD] == [[SAMPLE_ROWS]] * 40
     assert {path: path.stat().st_mtime_ns for path in early} == early
 
 

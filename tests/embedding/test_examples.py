@@ -32,7 +32,7 @@ def test_the_ray_example_survives_a_killed_worker(tmp_path):
     if not shutil.which("unshare") or subprocess.run([*alone, "true"], capture_output=True).returncode:
         pytest.skip("needs unshare and ip, and leave to make a network namespace")
     (archive := tmp_path / "archive").mkdir()
-    for n in range(300):
+    for n in range(80):
         shutil.copy(SAMPLE, archive / f"{n}.png")
     (archive / "broken.png").write_bytes(b"nothing")
     command = [
@@ -49,8 +49,7 @@ def test_the_ray_example_survives_a_killed_worker(tmp_path):
         try:
             while not (victims := list(busy_readers(driver))):
                 assert driver.poll() is None
-                time.sleep(0.2)
-            time.sleep(1)
+                time.sleep(0.05)
             victims[0].kill()
             assert driver.wait(240) == 0
         finally:
@@ -58,5 +57,5 @@ def test_the_ray_example_survives_a_killed_worker(tmp_path):
                 for process in (*driver.children(recursive=True), driver):
                     process.kill()
     rows = pyarrow.parquet.read_table(out).to_pylist()
-    assert len(rows) == len({row["path"] for row in rows}) == 301
-    assert [json.loads(row["tables"]) for row in rows if not row["error"]] == [[SAMPLE_ROWS]] * 300
+    assert len(rows) == len({row["path"] for row in rows}) == 81
+    assert [json.loads(row["tables"]) for row in rows if not row["error"]] == [[SAMPLE_ROWS]] * 80

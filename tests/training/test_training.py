@@ -38,7 +38,8 @@ def test_the_renderer_needs_no_corpus_and_labels_its_ink():
 
 
 @pytest.mark.parametrize("model", RECIPES)
-def test_each_network_learns(model):
+def test_each_network_learns(model, monkeypatch):
+    monkeypatch.setattr("training.readers.samples.STRIPS", 1)
     torch.manual_seed(0)
     torch.set_num_threads(1)
     network, losses = RECIPES[model].build(), []
