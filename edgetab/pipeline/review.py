@@ -38,6 +38,8 @@ def review(table: Table, prediction: Prediction, texts: CellTexts, page: Page, r
         table.n_rows, table.n_cols, *table.bbox, table.confidence,
     )  # fmt: skip
     table.findings = list(_doubts(table, prediction, legible))
+    if region.outline is not None and (not region.is_certain or table.n_cols == 1):
+        table.findings.append(_warning("doubtful_table", "This may be no table, or only a part of one."))
     if not region.is_given:
         table.findings += _lost_print(table, prediction, page, region)
     if texts.is_ocr:

@@ -5,6 +5,7 @@ import pytest
 
 import edgetab
 from edgetab.cli import main
+from edgetab.recognizer import models_of
 from tests.helpers import ROWS, Sheet, pdf
 from tests.video import Camera, page
 
@@ -27,6 +28,12 @@ def test_a_poor_photo(recognizer, kind, options):
     table, *_ = recognizer.extract(Camera().frame(page(ROWS), **options))
     assert table.needs_review and kind in kinds(table)
     assert edgetab.Table.from_json(table.to_json()).warnings == table.warnings
+
+
+def test_a_table_that_the_page_network_is_unsure_of(recognizer, monkeypatch):
+    monkeypatch.setattr(models_of(recognizer).detector, "certain_score", 1)
+    (table,) = recognizer.extract(pdf([[5, ROWS]]))
+    assert table.needs_review and kinds(table) == {"doubtful_table"}
 
 
 def test_tiny_print(recognizer):
