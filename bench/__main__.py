@@ -31,7 +31,8 @@ SUITES = {
         structure.structure, structure.precisions, text.text, tablemaster.narrow, tablemaster.published,
         pages.detection, pages.pdfs, pages.straightening, sizes.sizes, command.start, command.folder,
         networks.networks, studies.anonymised, studies.recursion, finetuning.finetuning, gpu.gpu,
-        documents.documents, review.review, captions.captions, camera.camera, endurance.endurance, scripts.scripts,
+        documents.documents, documents.pictures, documents.agreement, review.review, captions.captions, camera.camera,
+        endurance.endurance, scripts.scripts,
     )
 }  # fmt: skip
 
@@ -42,7 +43,7 @@ def main(argv: list[str] | None = None) -> None:
     parser.add_argument("suites", nargs="*", metavar="SUITE", help=f"default: all of {', '.join(SUITES)}")
     parser.add_argument("--tables", type=Path, help="a folder of labelled tables, or of such folders")
     parser.add_argument("--documents", type=Path, metavar="FOLDER", help="a folder of sets of labelled documents")
-    parser.add_argument("--scans", type=Path, metavar="FOLDER", help="labelled scans, for the review suite")
+    parser.add_argument("--scans", type=Path, metavar="FOLDER", help="labelled scans, for pictures and review")
     parser.add_argument("--words", type=Path, metavar="FOLDER", help="word lists, for the scripts suite")
     parser.add_argument(
         "--peers", type=Path, metavar="PYTHON", help="the interpreter that has bench/peers/requirements.txt"

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
+from operator import eq
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -18,7 +19,7 @@ from bench.peer import peer, table_from_rows
 from edgetab import EdgetabError, Recognizer, Table, join_pages
 from edgetab.core.types import Box
 from edgetab.tools.evaluation import evaluate_table, figures
-from edgetab.tools.labels import read_labels
+from edgetab.tools.labels import read_labels, table_spans
 
 PEER = "PyMuPDF Layout"
 SUFFIXES = {".pdf", ".png", ".jpg", ".jpeg", ".webp", ".tif", ".tiff"}
@@ -105,18 +106,46 @@ SETS = (
     DocumentSet("zugferd_invoices", _items, {"items right, %": 85}),
     DocumentSet("cases/layout", _cells, {"clean, %": 90}, with_peers=False),
 )
+PICTURED_SETS = (
+    DocumentSet(".", _cells, {"clean, %": 65}, option="scans", with_peers=False),
+    DocumentSet("mdpbench_photos", _cells, {"F1": 55}, with_peers=False),
+    DocumentSet("cases/reading", _cells, {"clean, %": 90}, with_peers=False),
+)
 
 
 def documents(bench: Bench) -> None:
     if bench.documents is None and bench.tables is None:
         raise Unavailable("it needs --documents")
+    _run(bench, [*(partial(_compare, each) for each in SETS), _ruled])
+
+
+def pictures(bench: Bench) -> None:
+    """Scans and photos."""
+    _run(bench, [partial(_compare, each) for each in PICTURED_SETS])
+
+
+def agreement(bench: Bench) -> None:
+    """Whether the two CPU runtimes find as many tables in a document, with the same grids."""
+    if bench.documents is None:
+        raise Unavailable("it needs --documents")
+    files = bench.sample([path for path in sorted(bench.documents.glob("*/*")) if path.suffix in SUFFIXES], 100)
+    recognizers = [Recognizer(backend=name) for name in ("onnxruntime", "openvino")]
+
+    def grids(recognizer: Recognizer, path: Path) -> list[list[list[int]]]:
+        return [table_spans(table).tolist() for table in read_tables(recognizer, False, Document(path, {}))]
+
+    same = scorers.share(sum(eq(*(grids(each, path) for each in recognizers)) for path in files), len(files))
+    bench.report(f"The CPU runtimes' agreement: {len(files)} documents", {"INT8": {"same grids, %": same}})
+    goal("the share of documents with the same grids", same, 95)
+
+
+def _run(bench: Bench, parts: Sequence[Callable[[Bench, Recognizer], None]]) -> None:
     recognizer = Recognizer().warm_up()
-    parts: dict[str, Callable[[Bench, Recognizer], None]] = {each.folder: partial(_compare, each) for each in SETS}
-    for name, part in (parts | {"ruled": _ruled}).items():
+    for part in parts:
         try:
             part(bench, recognizer)
         except Unavailable as cause:
-            print(f"\nSkipped {name}: {cause}")
+            print(f"\nSkipped a set: {cause}")
 
 
 def _compare(chosen: DocumentSet, bench: Bench, recognizer: Recognizer) -> None:
@@ -138,7 +167,7 @@ def _compare(chosen: DocumentSet, bench: Bench, recognizer: Recognizer) -> None:
         rows[name] = chosen.measure(list(zip(files, tables, strict=True)))
         if chosen.text:  # the peer always reads the text, so a race without it would be unfair
             rows[name]["pages a second"] = pages / sum(seconds)
-    bench.report(f"Whole documents, {chosen.folder}: {len(files)} files, {pages} pages", rows)
+    bench.report(f"Whole documents, {(root / chosen.folder).name}: {len(files)} files, {pages} pages", rows)
     for measure, limit in chosen.goals.items():
         bound = "at_most" if measure == MOST_FALSE else "at_least"
         goal(f"our figure for {measure.removesuffix(', %')}", rows["edgetab"][measure], **{bound: limit})

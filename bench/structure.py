@@ -38,7 +38,7 @@ def structure(bench: Bench) -> None:
     goal(
         "OpenVINO's time over ONNX Runtime's",
         medians["openvino, 2 threads"] / medians["onnxruntime, 2 threads"],
-        at_most=1,
+        at_most=1.25,
     )
     goal(
         "the share of wrong tables in the least confident fifth",

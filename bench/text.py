@@ -41,11 +41,12 @@ def text(bench: Bench) -> None:
     }
     bench.report(f"With text: {len(cases)} tables", rows)
     bench.report("With text: TEDS", teds)
+    goal("our p95 over our median", rows[OURS]["p95 ms"] / rows[OURS]["median ms"], at_most=3)
     if PEER in rows:
-        goal("the speed-up", rows[PEER]["median ms"] / rows[OURS]["median ms"], 15)
+        goal("the speed-up", rows[PEER]["median ms"] / rows[OURS]["median ms"], 60)
         goal(
             "our share of the peer's wrong cells",
             rows[OURS]["wrong cells, %"] / rows[PEER]["wrong cells, %"],
-            at_most=0.5,
+            at_most=1 / 3,
         )
         goal("our least lead in TEDS on a set", min(teds[OURS][name] - teds[PEER][name] for name in teds[OURS]), 0)
