@@ -55,7 +55,9 @@ def structure(bench: Bench) -> None:
         for cores, wanted in (("2 threads", 12), ("1 thread", 10)):
             goal(f"the speed-up on {cores}", medians[f"{PEER}, {cores}"] / medians[f"onnxruntime, {cores}"], wanted)
         for name, score in ours.items():
-            goal(f"our share of {PEER}'s error on {name}", (100 - score) / (100 - accuracies[PEER][name]), at_most=0.5)
+            goal(
+                f"our error on {name}, against half of {PEER}'s,", 100 - score, at_most=50 - accuracies[PEER][name] / 2
+            )
 
 
 def _race(

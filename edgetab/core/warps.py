@@ -29,6 +29,11 @@ class Rotation:
     def is_square(self) -> bool:
         return abs(np.sin(2 * self.radians)) < 1e-9
 
+    @property
+    def quarters(self) -> int:
+        """The nearest number of quarter turns."""
+        return round(self.radians / (np.pi / 2))
+
     def outward(self, points: Array) -> Array:
         return _rotate(points, self.radians) + self.centre
 

@@ -12,6 +12,7 @@ from edgetab.core.font_size import DEFAULT_FONT_PX
 from edgetab.core.imaging import scaled
 from edgetab.core.types import Array, Box
 from edgetab.core.view import View, corners
+from edgetab.core.warps import quarter_turns
 from edgetab.core.words import Words
 from edgetab.errors import EdgetabError
 from edgetab.io.page import Page
@@ -84,6 +85,10 @@ def find_tables(page: Page, detector: Detector) -> FoundTables:
     if lit is not view:
         return detect_on(with_straight_rows(levelled) or levelled.level, is_photo=True)
     found = detect_on(levelled.level, is_photo=False)
+    if not levelled.rotation.is_square and (quarters := levelled.rotation.quarters):
+        # The sharpest lines may have been columns of figures, on a page that was upright.
+        as_it_came = detect_on(quarter_turns(levelled.level, -quarters), is_photo=False)
+        found = max(as_it_came, found, key=lambda each: each.detection.scores.max(initial=0))
     if found.detection.is_flat or (straight := with_straight_rows(levelled)) is None:
         return found
     _log.debug("the page was bent: detecting again on a flattened copy")

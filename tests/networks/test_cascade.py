@@ -51,5 +51,9 @@ def test_in_a_cyrillic_table_words_that_look_latin_are_read_again():
     [(("13,4", 0.99), 28, "13,4"), (("13,4", 0.6), 28, "13.4"), (("13.4", 0.99), 28, "13.4"), (None, 9, "13.4")],
     ids=["confirmed", "unsure", "contradicted", "small print"],
 )
-def test_a_reading_that_wideread_confirms_is_spared_the_slow_reader(wide, em, text):
+def test_a_figure_that_wideread_confirms_is_spared_the_slow_reader(wide, em, text):
     assert texts([("13,4", 0.99)], [wide], [("13.4", 0.99)], em=em) == [text]
+
+
+def test_a_doubtful_word_always_goes_to_the_slow_reader():
+    assert texts([("Ibs.", 0.6)], [("Ibs.", 0.99)], [("lbs.", 0.99)], em=28) == ["lbs."]

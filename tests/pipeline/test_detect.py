@@ -1,4 +1,5 @@
 import io
+import re
 from random import Random
 
 import numpy as np
@@ -9,10 +10,11 @@ from reportlab.pdfgen.canvas import Canvas
 from edgetab.core.view import View
 from edgetab.io.page import Page
 from edgetab.networks.page import Detection
-from edgetab.pipeline.detect import detect
+from edgetab.pipeline.detect import detect, find_tables
 from edgetab.pipeline.records import Region
 from edgetab.pipeline.rescan import with_scanned
 from edgetab.recognizer import models_of
+from edgetab.tools import distort
 from tests.helpers import PROSE, ROWS, pdf, table_of
 
 
@@ -113,3 +115,23 @@ def test_a_scanners_grain_does_not_make_a_page_of_prose_pass_for_a_crop(recogniz
     page = 0.88 * rendered(pdf([[40]])) + 18
     grainy = np.random.default_rng(0).normal(page, 4).clip(0, 255).astype(np.uint8)
     assert detect(Page(1, grainy), models_of(recognizer).detector, margin_ems=1.5) == []
+
+
+def test_a_tilted_scan_whose_columns_are_sharper_than_its_rows_is_not_left_on_its_side(caplog):
+    def draw(canvas):
+        canvas.setFont("Helvetica", 7)
+        write_rows(canvas, figures(70, 4), 60 + 45 * np.arange(4), 780, pitch=8)
+        for x in 52 + 45 * np.arange(5):
+            canvas.line(x, 790, x, 224)
+
+    class SeesOnlyUpright:
+        def predict(self, grey, font_px):
+            count = int(len(grey) > grey.shape[1])
+            return Detection(np.ones((count, 4)), np.ones(count), font_px, is_flat=True)
+
+    caplog.set_level("DEBUG", "edgetab")
+    found = find_tables(Page(1, distort.turn(rendered(drawn(draw)), 1)), SeesOnlyUpright())
+    assert re.search(r"rotated by -?89", caplog.text)
+    assert len(found.detection.boxes) == 1
+    top, bottom = found.view.to_caller(np.array([[0, 0], [0, 100]]))
+    assert bottom - top == pytest.approx((0, 100), abs=3)

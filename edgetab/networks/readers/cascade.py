@@ -53,15 +53,19 @@ def cascade(
 def _confirmed(
     quick: dict[int, Reading], lines: Sequence[LineCrop], wide: ReadLines, accepted_confidence: float
 ) -> dict[int, Reading]:
-    """Those of QuickRead's readings that WideRead repeats with confidence. In small print the two err alike."""
-    whole = [n for n, reading in quick.items() if UNKNOWN not in reading.text and lines[n].em >= CRISP_FONT_PX]
-    if not whole:
+    """QuickRead's figures that WideRead repeats with confidence. In small print, and on I and l, the two err alike."""
+    figures = [n for n, (text, _) in quick.items() if lines[n].em >= CRISP_FONT_PX and not _has_letters(text)]
+    if not figures:
         return {}
     return {
         n: Reading(quick[n].text, max(quick[n].confidence, confidence))
-        for n, (text, confidence) in zip(whole, wide([lines[n] for n in whole]), strict=True)
+        for n, (text, confidence) in zip(figures, wide([lines[n] for n in figures]), strict=True)
         if confidence >= accepted_confidence and text.translate(_PLAIN) == quick[n].text.translate(_PLAIN)
     }
+
+
+def _has_letters(text: str) -> bool:
+    return UNKNOWN in text or any(map(str.isalpha, text))
 
 
 def _read_widely(
@@ -71,7 +75,7 @@ def _read_widely(
 
     Where many have letters that only it knows, it reads all the words, since QuickRead takes Сахар for Latin.
     """
-    worded = [n for n, (text, _) in enumerate(quick) if UNKNOWN in text or any(map(str.isalpha, text))]
+    worded = [n for n, (text, _) in enumerate(quick) if _has_letters(text)]
     if not (declined := [n for n in worded if UNKNOWN in quick[n].text or _GREEK_WORD.search(quick[n].text)]):
         return {}
     # Cyrillic has few tall letters, so its font is measured too small, and its words would seem capitals.

@@ -189,7 +189,7 @@ def _best_fan(points: Array, axis: int, slopes: Array, fans: Array, unit: float,
     """Of the dewarps that keep lines straight, with each of `slopes` and each of `fans`."""
     along, across = (points[:_START_POINTS, n].astype(np.float32) for n in (axis, 1 - axis))
     fanned = along * (1 + fans.astype(np.float32)[:, None] * across / unit)
-    scores = [_score(fanned + slope * across, along.std(), bin_px) for slope in slopes.tolist()]
+    scores = [_score(fanned + slope * across, float(along.std()), bin_px) for slope in slopes.tolist()]
     slope, fan = list(product(slopes, fans))[np.argmax(scores)]
     return Dewarp(axis, np.array([0, slope]), np.array([0, fan]), unit)
 
@@ -210,7 +210,7 @@ def _refine(points: Array, dewarp: Dewarp, reach: float, bin_px: float) -> tuple
             offsets = np.polyval(terms[::-1], across) * (along if is_stretch else dewarp.unit)
             moves.append((is_stretch, terms, offsets.astype(np.float32)))
     coefficients, spread = [dewarp.shift, dewarp.stretch], along.std()
-    places = dewarp.inward(points)[None, :, dewarp.axis].astype(np.float32)
+    places: Array = dewarp.inward(points)[None, :, dewarp.axis].astype(np.float32)
     best = _score(places, spread, bin_px)[0]
     for step in (float(reach) * share for share in _CLIMB_SHARES):
         for is_stretch, terms, offsets in moves:

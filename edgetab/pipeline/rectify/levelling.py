@@ -56,7 +56,7 @@ def level(lit: View) -> Levelling | None:
     unturned = Levelling(lit, lit, ink, rotation, np.inf)
     # A font's size can only be measured on level text.
     if rotation.is_square:  # which way up it belongs is for `orient` to say
-        return unturned._replace(em=font_px_of(quarter_turns(lit, round(rotation.radians / (np.pi / 2)))))
+        return unturned._replace(em=font_px_of(quarter_turns(lit, rotation.quarters)))
     _log.debug("rotated by %.1f degrees, to level the rows", np.degrees(rotation.radians))
     em = font_px_of(turned := unturned.resampled([rotation], np.inf))
     return unturned._replace(level=turned if em >= BILINEAR_FONT_PX else unturned.resampled([rotation], em), em=em)
