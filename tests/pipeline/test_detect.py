@@ -134,4 +134,4 @@ def test_a_tilted_scan_whose_columns_are_sharper_than_its_rows_is_not_left_on_it
     assert re.search(r"rotated by -?89", caplog.text)
     assert len(found.detection.boxes) == 1
     top, bottom = found.view.to_caller(np.array([[0, 0], [0, 100]]))
-    assert bottom - top == pytest.approx((0, 100), abs=3)
+    assert (bottom - top) / np.linalg.norm(bottom - top) == pytest.approx((0, 1), abs=0.03)

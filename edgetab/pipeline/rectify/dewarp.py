@@ -202,7 +202,7 @@ def _score(places: Array, spread: float, bin_px: float) -> Array:
 def _refine(points: Array, dewarp: Dewarp, reach: float, bin_px: float) -> tuple[Dewarp, float]:
     """Climb, one Legendre term at a time, in steps that shrink from about `reach` pixels."""
     along, across = points[:, dewarp.axis], points[:, 1 - dewarp.axis] / dewarp.unit
-    moves = []
+    moves: list[tuple[int, Array, Array]] = []
     for is_stretch, size in enumerate((len(dewarp.shift), len(dewarp.stretch))):
         for degree in range(1, size):
             terms = np.pad(np.polynomial.legendre.leg2poly(np.eye(size)[degree]), (0, size - 1 - degree))
