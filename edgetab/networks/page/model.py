@@ -28,6 +28,7 @@ _SQUEEZE = 0.95  # the share of its length to which a side may shrink, to fit a 
 _TILE_OVERLAP_PX = 256
 _MARGIN_PX = 10  # of blank paper, around the ink
 _LEAST_SIDE_EMS = 50  # for the first pass: the network can measure text that is too large, but not a blur
+_STACK_ASPECT = 2  # a taller picture may be several pages, so its height says nothing of its text
 _MOST_PASSES = 3
 _log = logging.getLogger(__name__)
 
@@ -49,7 +50,9 @@ class PageNet:
         """The network says how large the text is. If the guess was far off, it runs again at the right scale."""
         if (inked := inked_box(grey)) is None:
             return Detection(np.empty((0, 4)), np.empty(0), font_px)
-        scale = self._scale(min(font_px, max(grey.shape) / _LEAST_SIDE_EMS))
+        height, width = grey.shape
+        side = width if height > _STACK_ASPECT * width else max(height, width)
+        scale = self._scale(min(font_px, side / _LEAST_SIDE_EMS))
         for _ in range(_MOST_PASSES):
             detection = self._forward(grey, inked, scale)
             font_px = detection.font_px
