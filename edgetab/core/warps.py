@@ -11,7 +11,7 @@ from edgetab.core.paper import padding_level
 from edgetab.core.types import Array
 from edgetab.core.view import Shift, View, Warp
 
-BILINEAR_FONT_PX = 20  # every network shrinks larger print, so it loses nothing by the cheaper interpolation
+BILINEAR_FONT_PX = 20  # larger print is hardly blurred by the cheaper interpolation
 _MAP_STEP_PX = 8
 _REACH_UNITS = 1.15  # in a dewarp's `unit`
 _LEAST_GAIN = 0.2  # of a dewarp's local scale

@@ -89,7 +89,7 @@ def find_rotation(ink_points: InkPoints) -> Rotation:
     )
     scores = sharpness(fine)
     angle = float(fine[scores.argmax()])
-    square = round(angle / (np.pi / 2)) * np.pi / 2
+    square = Rotation(angle).quarters * np.pi / 2
     is_tilted = scores.max() > _ROTATION_GAIN * sharpness(np.array([square]))[0]
     return Rotation(angle if is_tilted else square, (centre[0], centre[1]))
 
