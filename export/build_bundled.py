@@ -19,14 +19,14 @@ NAMES = ("fasttab", "quickread", "wideread", "tablemaster", "page")
 
 
 def _rounded(model: modelfile.ModelFile) -> modelfile.ModelFile:
-    """Convolutions' weights keep only a checkpoint's precision, so that the wheel compresses them to about half."""
+    """Weights keep only bfloat16's bits, so that the wheel compresses them to under half."""
     graphs = {}
     for name, files in model.graphs.items():
         proto = onnx.load_from_string(files["onnx"])
-        kernels = {node.input[1] for node in proto.graph.node if node.op_type == "Conv"}
+        weights = {node.input[1] for node in proto.graph.node if node.op_type in ("Conv", "Gemm", "MatMul")}
         for tensor in proto.graph.initializer:
-            if tensor.name in kernels:
-                tensor.raw_data = numpy_helper.to_array(tensor).astype(np.float16).astype(np.float32).tobytes()
+            if tensor.name in weights:
+                tensor.raw_data = ((numpy_helper.to_array(tensor).view(np.uint32) + 0x8000) & 0xFFFF0000).tobytes()
         graphs[name] = {"onnx": proto.SerializeToString()}
     return replace(model, graphs=graphs)
 
