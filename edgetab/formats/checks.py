@@ -11,7 +11,7 @@ from edgetab.core.results import Place, TableData, TableWarning
 from edgetab.formats.amounts import parse_amount
 from edgetab.formats.columns import Column, Entry, data_columns
 
-CHECK_KINDS = ("odd_value", "wrong_total", "wrong_balance")
+CHECK_KINDS = ("odd_value", "wrong_total", "wrong_balance", "repeated_labels")
 _LEAST_CELLS, _USUAL_SHARE = 5, 0.8  # of a column, for it to have a usual form
 _NUMBER = re.compile(r"[^\w\s]{0,3} ?\d[\d.,' ]*[^\w\s]{0,3}")
 _MISREAD = re.compile(r"[^\w\s]{0,3}[\d.,]*(?:\d[.,]?[OoIlSB|]|[OoIlSB|][.,]?\d|[.,]{2})[\d.,]*[^\w\s]{0,3}")
@@ -19,6 +19,7 @@ _DECIMALS = re.compile(r"\d([.,]\d\d?)\W{0,3}$")
 _TOTAL = re.compile(
     r"(?:grand )?(?:total\w{0,2}|summe|gesamt|totaal|razem|итого|всего|合计|合計|총계|합계)\W*", re.IGNORECASE
 )
+_LEAST_LABELS = 3
 _SAMPLED_ROWS = 30  # that must show a running balance, before a whole table is parsed
 _LEAST_STEPS, _MOST_WRONG_SHARE = 4, 0.3  # of a running balance
 
@@ -29,7 +30,13 @@ def doubts(table: TableData, columns: list[Column] | None = None) -> list[TableW
     """The warnings which say that a table may have been read wrongly: its findings, and those of these checks."""
     columns = data_columns(table) if columns is None else columns
     odd = [warning for column in columns if (warning := _odd_values(column))]
-    return [*table.findings, *odd, *_wrong_totals(table, columns), *_wrong_balances(columns)]
+    return [
+        *table.findings,
+        *odd,
+        *_wrong_totals(table, columns),
+        *_wrong_balances(columns),
+        *_repeated_labels(columns),
+    ]
 
 
 def by_cell(warnings: list[TableWarning]) -> dict[Place, str]:
@@ -61,6 +68,17 @@ def _odd_values(column: Column) -> TableWarning | None:
 
 def _lacks_mark(text: str, mark: str, usual: str) -> bool:
     return mark != usual and (bool(mark) or (text.isdecimal() and len(text) > 3))
+
+
+def _repeated_labels(columns: list[Column]) -> Iterator[TableWarning]:
+    """Tables side by side often have the same rows, so that the first one's labels come again."""
+    labels = columns[0].texts if columns else []
+    if len(set(labels)) < _LEAST_LABELS or not all(any(map(str.isalpha, label)) for label in labels):
+        return
+    for column in columns[2:-1]:
+        if column.texts == labels:
+            message = f"Column {column.index + 1} repeats the first, so these may be two tables side by side."
+            yield TableWarning("repeated_labels", message, tuple((e.cell.row, e.cell.col) for e in column.entries))
 
 
 def _all_figures(columns: list[Column], end_row: float = math.inf) -> dict[int, Figures]:

@@ -81,3 +81,9 @@ def test_warnings_are_marked_in_html_and_workbooks():
     sheet = openpyxl.load_workbook(buffer).active
     assert sheet["D4"].fill.fgColor.rgb == "FFFFE2B0" != sheet["D3"].fill.fgColor.rgb
     assert "310025" in sheet["D4"].comment.text and sheet["A1"].comment.text == "<Blurred>"
+
+
+def test_two_tables_side_by_side_show_in_their_labels():
+    rows = [["", "Staff"], ["Army", "12"], ["Navy", "7"], ["Air", "9"]]
+    assert found(table_of([[*row, *row] for row in rows])) == [("repeated_labels", ((1, 2), (2, 2), (3, 2)))]
+    assert not table_of([[*row, row[0]] for row in rows]).needs_review  # a wide table may end with its labels again
