@@ -165,8 +165,8 @@ class Recognizer:
         Raises:
             EdgetabError: if a model cannot be loaded.
         """
-        self._models.load("wideread")
-        self._models.load("ppocr")
+        for reader in ("wideread", "fullread", "ppocr"):
+            self._models.load(reader)
         list(self.extract(SAMPLE))
         return self
 

@@ -15,7 +15,7 @@ from export.to_onnx import to_onnx
 from training import checkpoint
 
 # FastTab first, since the others are judged behind it.
-NAMES = ("fasttab", "quickread", "wideread", "tablemaster", "page")
+NAMES = ("fasttab", "quickread", "wideread", "fullread", "tablemaster", "page")
 
 
 def _rounded(model: modelfile.ModelFile) -> modelfile.ModelFile:

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from calibration.quantise import add_calibration_options, calibrate
-from edgetab.errors import EdgetabError, exits_on_error
+from edgetab.errors import exits_on_error
 from edgetab.runtime.modelfile import ModelFile
 from edgetab.runtime.precision import PRECISIONS, with_precision
-from export import fasttab, importers, page, ppocr, quickread, tablemaster
+from export import fasttab, importers, page, ppocr, quickread, readers, tablemaster
 from training.checkpoint import BUNDLED, load_checkpoint
 
 _EXPORTERS: dict[str, Callable[[Any, Path], ModelFile]] = {
@@ -18,7 +18,8 @@ _EXPORTERS: dict[str, Callable[[Any, Path], ModelFile]] = {
     "TableMaster": tablemaster.export,
     "PageNet": page.export,
     "QuickRead": quickread.export,
-    "WideRead": quickread.export,
+    "WideRead": readers.export,
+    "FullRead": readers.export,
 }
 
 
@@ -27,8 +28,6 @@ def to_onnx(checkpoint: Path, dictionary: Path | None = None) -> ModelFile:
         return ppocr.export(checkpoint)
     is_official = checkpoint.suffix in importers.SUFFIXES
     network = importers.import_tablemaster(checkpoint, dictionary) if is_official else load_checkpoint(checkpoint)
-    if type(network).__name__ not in _EXPORTERS:
-        raise EdgetabError(f"{checkpoint} holds a network that the pipeline cannot run yet, so it is not exported.")
     return _EXPORTERS[type(network).__name__](network, checkpoint)
 
 

@@ -18,6 +18,10 @@ class LineCrop:
     ink: Pixels  # a tight crop; 0 is paper
     em: float
     box: Box  # in the crop's pixels
+    scene: Pixels  # the picture as it is, at the scale of `ink`, with the line at its middle and a little to each side
+
+    def upside_down(self) -> "LineCrop":
+        return replace(self, ink=cv2.flip(self.ink, -1), scene=self.scene[::-1, ::-1])
 
 
 def with_least_em(lines: Sequence[LineCrop], share: float) -> list[LineCrop]:
@@ -31,4 +35,5 @@ def crop_line(crop: Crop, box: Sequence[int], paper: Callable[[Pixels], Any] = n
     x0, y0, x1, y1 = box
     if not (pixels := crop.grey[y0:y1, x0:x1]).size:
         return None
-    return LineCrop(cv2.absdiff(pixels, np.full_like(pixels, paper(pixels))), crop.font_px, (x0, y0, x1, y1))
+    ink = cv2.absdiff(pixels, np.full_like(pixels, paper(pixels)))
+    return LineCrop(ink, crop.font_px, (x0, y0, x1, y1), scene=np.pad(pixels, ((1, 1), (0, 0)), "median"))

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import cast
 
@@ -13,10 +14,13 @@ from edgetab.networks.fasttab.model import FastTab
 from edgetab.networks.page import Detector
 from edgetab.networks.page.masks import MaskDetector
 from edgetab.networks.page.model import PageNet
-from edgetab.networks.readers.cascade import Readers, cascade
+from edgetab.networks.readers import Readers
+from edgetab.networks.readers.cascade import cascade
 from edgetab.networks.readers.ctc import Reading
 from edgetab.networks.readers.ppocr import PPOCR, wrap_onnx
 from edgetab.networks.readers.quickread import QuickRead
+from edgetab.networks.readers.reader import Reader
+from edgetab.networks.readers.strip_reader import StripReader
 from edgetab.networks.tablemaster.model import TableMaster
 from edgetab.runtime.modelfile import ModelFile
 from edgetab.runtime.protocol import Backend
@@ -27,10 +31,14 @@ _CLASSES: dict[str, Callable[[ModelFile, Backend], object]] = {
     "page": PageNet,
     "detector": MaskDetector,
     "quickread": QuickRead,
+    "wideread": Reader,
+    "fullread": Reader,
     "ppocr": PPOCR,
 }
 STRUCTURE_FAMILIES = ("fasttab", "tablemaster")
 DETECTOR_FAMILIES = ("page", "detector")
+OWN_READERS = ("quickread", "wideread", "fullread")
+_READERS = (*OWN_READERS, "ppocr")
 _log = logging.getLogger(__name__)
 
 
@@ -42,8 +50,8 @@ def job_of(family: str) -> str:
 class Models:
     """`chosen` model files stand in for the bundled ones of their jobs.
 
-    A chosen PP-OCR reads every line, since QuickRead would mistake Cyrillic for Latin. So does a chosen QuickRead,
-    or its errors would be hidden when it is measured.
+    A chosen PP-OCR reads every line, since QuickRead would mistake Cyrillic for Latin. So does a chosen reader of
+    our own, or its errors would be hidden when it is measured.
     """
 
     def __init__(self, backend: Backend, chosen: Sequence[ModelFile]) -> None:
@@ -69,10 +77,8 @@ class Models:
     @property
     def readers(self) -> Readers:
         """Each is loaded when it is first called."""
-        quick, thorough = self._read_quickly, self._read_thoroughly
-        if "ppocr" in self._chosen_jobs:
-            return Readers(quick, thorough, best=thorough)
-        return Readers(quick, thorough, best=quick if "quickread" in self._chosen_jobs else self._read_in_cascade)
+        best = next((partial(self._read, job) for job in _READERS if job in self._chosen_jobs), self._read_in_cascade)
+        return Readers(partial(self._read, "quickread"), partial(self._read, "ppocr"), best)
 
     def load(self, family: str) -> object:
         job = job_of(family)
@@ -93,19 +99,13 @@ class Models:
         with self._lock:
             self._loaded = None
 
-    def _read_quickly(self, lines: Sequence[LineCrop]) -> list[Reading]:
-        return cast(QuickRead, self.load("quickread")).read(lines)
-
-    def _read_widely(self, lines: Sequence[LineCrop]) -> list[Reading]:
-        return cast(QuickRead, self.load("wideread")).read(lines)
-
-    def _read_thoroughly(self, lines: Sequence[LineCrop]) -> list[Reading]:
-        return cast(PPOCR, self.load("ppocr")).read(lines)
+    def _read(self, job: str, lines: Sequence[LineCrop]) -> list[Reading]:
+        return cast(StripReader | PPOCR, self.load(job)).read(lines)
 
     def _read_in_cascade(self, lines: Sequence[LineCrop]) -> list[Reading]:
-        quick = cast(QuickRead, self.load("quickread"))
-        accepted = quick.thresholds.accepted_confidence
-        return cascade(lines, quick.read, self._read_widely, self._read_thoroughly, accepted)
+        accepted = cast(QuickRead, self.load("quickread")).thresholds.accepted_confidence
+        quick, wide, full, thorough = (partial(self._read, job) for job in _READERS)
+        return cascade(lines, quick, wide, full, thorough, accepted)
 
 
 def open_model(name: StrPath, families: Sequence[str]) -> ModelFile:

@@ -12,7 +12,7 @@ from edgetab.core.results import Word
 from edgetab.core.types import Array
 from edgetab.core.view import corners
 from edgetab.core.words import Words
-from edgetab.networks.readers.cascade import Readers
+from edgetab.networks.readers import Readers
 from edgetab.pipeline.bands import Band
 from edgetab.pipeline.join.breaks import CAPTION
 from edgetab.pipeline.records import CellTexts

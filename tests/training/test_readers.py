@@ -7,8 +7,8 @@ import torch
 import torch.nn.functional as F
 from PIL import features
 
+from edgetab.networks.readers import cutter
 from training.fonts import covers
-from training.readers import cutter
 from training.readers.alphabet import ALPHABET, WIDE_ALPHABET, encode, within
 from training.readers.handprint import write_sheets
 from training.readers.network import WideRead
@@ -31,15 +31,6 @@ from training.sources import Sources
 def test_labels_are_what_is_printed_from_left_to_right(text, printed, quickly):
     assert "".join(ALPHABET[index] for index in encode(text)) == printed
     assert "".join(ALPHABET[index] for index in within(encode(text), len(WIDE_ALPHABET))) == quickly
-
-
-def test_the_cutter_joins_a_lines_pieces_and_keeps_to_the_cell():
-    mask = np.zeros((100, 300), np.uint8)
-    mask[20:30, 12:60] = mask[21:31, 120:150] = mask[50:60, 12:90] = mask[20:30, 220:280] = mask[80, 30] = 1
-    cell = (10, 0, 200, 100)
-    lines = cutter.find_lines(mask, cell, font_px=20)
-    assert lines.tolist() == [[12, 15, 150, 35], [12, 45, 90, 65]]
-    assert cutter.with_margins(lines[0], cell) == (10, 15, 159, 35)
 
 
 def test_a_crop_is_the_same_for_dark_and_light_print():

@@ -118,11 +118,6 @@ def test_a_wrong_checkpoint_is_explained(tmp_path):
         checkpoint.load_checkpoint(SAMPLE)
 
 
-def test_a_network_that_the_pipeline_cannot_run_is_not_exported():
-    with pytest.raises(edgetab.EdgetabError, match="cannot run yet"):
-        to_onnx(checkpoint.BUNDLED / "fullread.safetensors")
-
-
 def test_averaging_two_checkpoints(tmp_path):
     start, tuned, out = (tmp_path / f"{name}.safetensors" for name in ("start", "tuned", "out"))
     for path, value in ((start, 1.0), (tuned, 3.0)):

@@ -6,13 +6,13 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+from edgetab.networks.readers.reader import SURELY_BLANK
 from edgetab.networks.readers.strip import FRAME_PX, HEIGHT, STRIDE
 from training.batching import Batch
 from training.layers import BasicBlock, conv_bn
 from training.readers.alphabet import ALPHABET, WIDE_ALPHABET
 from training.scores import Scores
 
-_SURELY_BLANK = 5.0  # a logit
 _HOPELESS_NATS = 10.0  # a line with more loss counts for less, or the few illegible ones would drown the rest
 
 
@@ -54,7 +54,7 @@ class Reader(nn.Module):
         blank, embeddings = self(batch["image"].float())
         blank, (starts, lengths) = blank.float()[:, None], batch["frames"].unbind(1)
         held, classes = batch["classes"].unique(return_inverse=True)
-        busy = (blank[:, 0] < _SURELY_BLANK).nonzero()[:, 0]
+        busy = (blank[:, 0] < SURELY_BLANK).nonzero()[:, 0]
         chars = blank.new_full((len(blank), len(held)), -math.log(len(self.alphabet)))
         chars[busy] = F.log_softmax(self.classify(embeddings[busy]), 1, dtype=torch.float32)[:, held - 1]
         others = (1 - chars.exp().sum(1, keepdim=True)).clamp(min=1e-6).log()

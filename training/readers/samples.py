@@ -11,6 +11,7 @@ import torch
 
 from edgetab.core.symbols import UNKNOWN
 from edgetab.core.types import Array, Pixels
+from edgetab.networks.readers.cutter import GAP_PX, cut_line
 from edgetab.networks.readers.strip import FRAME_PX
 from training import wear
 from training.batching import Batch
@@ -18,13 +19,13 @@ from training.labelled import LabelledPage
 from training.quickread.phrases import Phrases
 from training.quickread.typeset import typeset
 from training.readers.alphabet import WIDE_ALPHABET, encode, within
-from training.readers.cutter import GAP_PX, SIDE_MARGIN_EMS, cut_line
 from training.readers.network import Reader
 from training.readers.shaping import Words
 from training.sources import KNOWN_TEXT, Sources, endless
 
 STRIP_PX, STRIPS = 1024, 8  # for each multiple of the batch size
 MOST_LINE_EMS = 36
+SIDE_MARGIN_EMS = 0.45
 UPSIDE_DOWN_SHARE = 0.012  # these must not be legible, since reading tells which way up a picture is
 LINES_A_PAGE, OPEN_PAGES = 48, 24
 SET_PX = 32  # large enough that hinting leaves little trace once a line is scaled down

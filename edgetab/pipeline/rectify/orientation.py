@@ -1,7 +1,6 @@
 """Which of the four ways up a level table is. FastTab's logits come first, and reading a few words settles it."""
 
 import logging
-from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -10,7 +9,7 @@ from edgetab.core.line_crops import LineCrop, crop_line
 from edgetab.core.view import View
 from edgetab.core.warps import quarter_turns
 from edgetab.networks.fasttab.model import FastTab
-from edgetab.networks.readers.cascade import Readers, ReadLines
+from edgetab.networks.readers import Readers, ReadLines
 from edgetab.pipeline.recognize import predict
 from edgetab.pipeline.records import Prediction
 from edgetab.pipeline.text.ocr import legibility
@@ -73,7 +72,7 @@ def _is_upside_down(prediction: Prediction, readers: Readers, prior_logits: floa
 
 def _legibilities(lines: list[LineCrop], read: ReadLines) -> tuple[float, float]:
     """As they are, and upside down."""
-    readings = read([*lines, *(replace(line, ink=cv2.flip(line.ink, -1)) for line in lines)])
+    readings = read([*lines, *(line.upside_down() for line in lines)])
     return legibility(readings[: len(lines)]), legibility(readings[len(lines) :])
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from edgetab.core.warps import is_dewarped, quarter_turns
 from edgetab.networks.fasttab.model import FastTab
-from edgetab.networks.readers.cascade import Readers
+from edgetab.networks.readers import Readers
 from edgetab.pipeline.recognize import predict
 from edgetab.pipeline.records import Prediction, Region
 from edgetab.pipeline.rectify.dewarp import find_dewarps

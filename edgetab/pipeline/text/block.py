@@ -5,7 +5,7 @@ import numpy as np
 from edgetab.core.types import Array
 from edgetab.core.view import View, corners
 from edgetab.core.words import Words
-from edgetab.networks.readers.cascade import Readers
+from edgetab.networks.readers import Readers
 from edgetab.pipeline.text.lines import cut_block_lines
 
 

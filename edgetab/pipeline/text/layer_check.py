@@ -17,7 +17,7 @@ from edgetab.core.structure import TableStructure
 from edgetab.core.symbols import UNKNOWN
 from edgetab.core.view import bounds
 from edgetab.core.words import Words
-from edgetab.networks.readers.cascade import ReadLines
+from edgetab.networks.readers import ReadLines
 
 _MEANINGLESS = re.compile("[\x00-\x1f\x7f-\x9f\ue000-\uf8ff\ufffd]")
 _SPOT_CHECKS, _LEAST_CHECKS = 6, 3  # words

@@ -26,6 +26,7 @@ _TALLEST_LINE_EMS = 1.5
 _TURNED_ASPECT = 0.7  # the least height of turned text, over its width
 _LEAST_TURNED_LINE_EMS = 0.45
 _HALF_SPACE_EMS = 0.3
+_SCENE_EMS, _SIDE_EMS = 1.0, 0.2  # what a line's scene shows above and below it, and beside it
 _SLIVER_EMS = 0.3  # a band of ink no taller is an accent, a dash or dirt
 _UNMASKED_SLIVER_EMS = 0.55
 _ACCENT_GAP_EMS = 0.3
@@ -51,10 +52,15 @@ class _CellInk:
     inked: Array
     line_mask: Pixels
     origin: tuple[int, int]
+    scene: Pixels  # the picture there, and as far around it on every side
+
+    def around(self, left: int, top: int, right: int, bottom: int, side: int) -> Pixels:
+        border = (len(self.scene) - len(self.inked)) // 2
+        return self.scene[top : bottom + 2 * border, left + border - side : right + border + side]
 
     def turned(self, quarters: int) -> "_CellInk":
         strength, inked = (np.ascontiguousarray(np.rot90(part, quarters)) for part in (self.strength, self.inked))
-        return _CellInk(strength, inked, np.zeros_like(strength), self.origin)
+        return _CellInk(strength, inked, np.zeros_like(strength), self.origin, np.rot90(self.scene, quarters))
 
 
 def cut_cell_lines(crop: Crop, structure: TableStructure, only: set[int] | None = None) -> list[CellLines]:
@@ -65,7 +71,7 @@ def cut_cell_lines(crop: Crop, structure: TableStructure, only: set[int] | None 
     cell_boxes = (structure.boxes() * scale).round().astype(int).clip(0, grey.shape[::-1] * 2)
     ink = find_ink(grey, line_mask, cell_boxes, em)
     cell_lines = []
-    for cell, cell_ink in _ink_by_cell(ink, line_mask, structure, scale, em):
+    for cell, cell_ink in _ink_by_cell(grey, ink, line_mask, structure, scale, em):
         if only is not None and cell not in only:
             continue
         is_turnable = cell != OUTSIDE and _may_be_turned(cell_ink.inked, em)
@@ -83,7 +89,12 @@ def cut_block_lines(grey: Pixels, font_px: float) -> list[LineCrop]:
     grey, em = scaled(grey, scale), font_px * scale
     no_mask = np.zeros_like(grey)
     ink = find_ink(grey, no_mask, filled_bands(grey, em), em)
-    return _cut_lines(_CellInk(ink.strength, ink.labels > 0, no_mask, (0, 0)), em, scale) if ink.labels.any() else []
+    whole = _CellInk(ink.strength, ink.labels > 0, no_mask, (0, 0), _bordered(grey, em))
+    return _cut_lines(whole, em, scale) if ink.labels.any() else []
+
+
+def _bordered(grey: Pixels, em: float) -> Pixels:
+    return cv2.copyMakeBorder(grey, *[round(_SCENE_EMS * em)] * 4, cv2.BORDER_REPLICATE)
 
 
 def _placed_mask(structure: TableStructure, shape: tuple[int, ...], scale: float) -> Pixels:
@@ -95,7 +106,7 @@ def _placed_mask(structure: TableStructure, shape: tuple[int, ...], scale: float
 
 
 def _ink_by_cell(
-    ink: Ink, line_mask: Pixels, structure: TableStructure, scale: float, em: float
+    grey: Pixels, ink: Ink, line_mask: Pixels, structure: TableStructure, scale: float, em: float
 ) -> Iterator[tuple[int, _CellInk]]:
     """Each blob goes whole to the cell that holds its centre, so a boundary never cuts a letter."""
     ys, xs, cell_map = structure.ys * scale, structure.xs * scale, structure.cell_map()
@@ -116,12 +127,17 @@ def _ink_by_cell(
     low, high = np.full((n_cells + 5, 2), max(labels.shape)), np.zeros((n_cells + 5, 2), int)
     np.minimum.at(low, cell_indices, boxes[:, :2])
     np.maximum.at(high, cell_indices, boxes[:, 2:])
+    bordered = _bordered(grey, em)
+    border = len(bordered) - len(grey)
     for cell_index, (x0, y0, x1, y1) in enumerate(np.hstack([np.maximum(low - 1, 0), high + 1])[:-1].tolist()):
         if x0 < x1 - 1:
             area = slice(y0, y1), slice(x0, x1)
             inked = cell_indices[labels[area]] == cell_index
             strength = ink.strength[area] * (inked | (labels[area] == 0))
-            yield cell_index if cell_index < n_cells else OUTSIDE, _CellInk(strength, inked, line_mask[area], (x0, y0))
+            cell_ink = _CellInk(
+                strength, inked, line_mask[area], (x0, y0), bordered[y0 : y1 + border, x0 : x1 + border]
+            )
+            yield cell_index if cell_index < n_cells else OUTSIDE, cell_ink
 
 
 def _part_rows(ink: Ink, ys: Array, cell_indices: Array, xs: Array, em: float) -> tuple[Array, Array]:
@@ -165,9 +181,8 @@ def _cut_lines(cell_ink: _CellInk, em: float, scale: float) -> list[LineCrop]:
         edges = [max(left - 1, 0), *(edge for gap in gaps for edge in gap), right + 1]
         pixels = np.hstack([strength[:, start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)])
         x, y = cell_ink.origin
-        lines.append(
-            LineCrop(pixels, em, ((x + left) / scale, (y + top) / scale, (x + right) / scale, (y + bottom) / scale))
-        )
+        box = (x + left) / scale, (y + top) / scale, (x + right) / scale, (y + bottom) / scale
+        lines.append(LineCrop(pixels, em, box, cell_ink.around(left, top, right, bottom, round(_SIDE_EMS * em))))
     return lines
 
 

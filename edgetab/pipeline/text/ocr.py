@@ -11,7 +11,7 @@ from edgetab.core.line_crops import LineCrop, with_least_em
 from edgetab.core.results import Word
 from edgetab.core.view import corners
 from edgetab.core.words import Words
-from edgetab.networks.readers.cascade import ReadLines
+from edgetab.networks.readers import ReadLines
 from edgetab.networks.readers.ctc import Reading
 from edgetab.pipeline.records import CellTexts, Prediction
 from edgetab.pipeline.text.joining import join_lines

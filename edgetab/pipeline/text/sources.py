@@ -6,7 +6,7 @@ from dataclasses import replace
 from edgetab.core.types import Box
 from edgetab.core.words import LayerWords, Words
 from edgetab.io.page import Page
-from edgetab.networks.readers.cascade import Readers
+from edgetab.networks.readers import Readers
 from edgetab.networks.readers.ctc import Reading
 from edgetab.pipeline.records import CellTexts, Prediction
 from edgetab.pipeline.text.layer_check import Trust, cells_left_out, is_meaningless, over_print, spot_check

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from edgetab.errors import EdgetabError
+from edgetab.networks.registry import OWN_READERS
 from edgetab.runtime.modelfile import ModelFile
 from edgetab.runtime.precision import with_precision
 from edgetab.tools.calibration.int8 import quantise_graph
@@ -15,7 +16,7 @@ TARGETS = {
     "tablemaster": (("encoder",), 0.3),
     "page": (("page",), 3.0),
     "detector": (("mask",), 3.0),
-    "quickread": (("read",), 0.3),
+    **dict.fromkeys(OWN_READERS, (("read",), 0.3)),
 }
 MOST_CALIBRATION_FEEDS = 100
 

@@ -13,7 +13,7 @@ from edgetab.core.view import box_overlaps
 from edgetab.errors import EdgetabError
 from edgetab.io.images import is_picture, load_image
 from edgetab.io.page import Page
-from edgetab.networks.registry import DETECTOR_FAMILIES, Models
+from edgetab.networks.registry import DETECTOR_FAMILIES, OWN_READERS, Models
 from edgetab.networks.thresholds import QuickReadThresholds
 from edgetab.pipeline.detect import find_tables
 from edgetab.pipeline.flow import Options, read_page
@@ -73,7 +73,7 @@ def points_lost(
         if family in DETECTOR_FAMILIES:
             overlaps = box_overlaps(*(np.reshape([c.bbox for c in table.cells], (-1, 4)) for table in (old, new)))
             losses += (overlaps.max(1, initial=0) < 0.8).tolist()
-        elif family == "quickread":  # a line of low confidence goes to the second reader, so it does not count
+        elif family in OWN_READERS:  # a line of low confidence is read again or flagged, so it does not count
             accepted, pairs = QuickReadThresholds.of(model).accepted_confidence, zip(old.cells, new.cells, strict=False)
             losses += [a.text != b.text and b.confidence >= accepted for a, b in pairs]
         elif example.label is not None:
@@ -96,7 +96,7 @@ def _answer(models: Models, family: str, pixels: Pixels) -> Table:
     if family in DETECTOR_FAMILIES:
         return Table(cells=[Cell(0, 0, 1, 1, tuple(box)) for box in find_tables(page, models.detector).detection.boxes])
     try:
-        tables = read_page(page, models, Options(text=family == "quickread", is_one_table=True), None)
+        tables = read_page(page, models, Options(text=family in OWN_READERS, is_one_table=True), None)
         return next(iter(tables), Table())
     except EdgetabError:
         if family != "tablemaster":

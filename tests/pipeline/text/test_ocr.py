@@ -5,7 +5,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 import pytest
-from PIL import Image, ImageDraw, ImageFont, ImageOps
+from PIL import Image, ImageDraw, ImageFont, ImageOps, features
 
 import edgetab
 from edgetab.core.view import View
@@ -111,6 +111,30 @@ def test_other_alphabets_need_no_setting(words, backend):
     recognizer = edgetab.Recognizer(backend=backend, threads=1)
     rows = with_texts({(row, 0): word for row, word in enumerate(words)})
     assert recognizer.run(Sheet(rows, font=font_with("ộ")).image).to_rows() == rows
+
+
+@pytest.mark.parametrize(
+    "words",
+    [["מוצר", "סוכר", "חלב", "קמח", "שמן זית", "לחם"], ["품목", "설탕", "우유", "사과", "고기", "가격"]],
+    ids=["he", "ko"],
+)
+@pytest.mark.parametrize("backend", ["onnxruntime", "openvino"])
+def test_hebrew_and_korean_need_no_setting(words, backend):
+    if not features.check("raqm"):
+        pytest.skip("needs FriBiDi")
+    rows = with_texts({(row, 0): word for row, word in enumerate(words)})
+    table = edgetab.Recognizer(backend=backend, threads=1).run(Sheet(rows, font=font_with(words[0][0])).image)
+    assert [row[1:] for row in table.to_rows()] == [row[1:] for row in rows]
+    # FullRead is young: docs/benchmarks.md has its share of wrong cells.
+    assert sum(row[0] != word for row, word in zip(table.to_rows(), words, strict=True)) <= 1
+
+
+def test_writing_that_no_reader_knows_is_flagged(recognizer):
+    words = ["საქონელი", "შაქარი", "რძე", "ფქვილი", "მარილი", "პური"]
+    table = recognizer.run(
+        Sheet(with_texts({(row, 0): word for row, word in enumerate(words)}), font=font_with("ა")).image
+    )
+    assert table.needs_review and all(cell.confidence < 0.75 for cell in table.cells if cell.col == 0)
 
 
 def test_a_superscript_is_not_another_digit(recognizer):
